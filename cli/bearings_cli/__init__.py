@@ -1,0 +1,1 @@
+"""The `bearings` command, which wires the servers together."""

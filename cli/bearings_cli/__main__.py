@@ -1,0 +1,3 @@
+from bearings_cli.main import main
+
+main()

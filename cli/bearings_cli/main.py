@@ -1,0 +1,59 @@
+"""The entry point: finds the command, and turns a user's error into a message and exit status 1."""
+
+import importlib
+import io
+import logging
+import sys
+from typing import Any
+
+import click
+
+from bearings.errors import UserError
+
+# In the order of `--help`: each command's module in `commands`, and its function there.
+_COMMANDS = {
+    "demo": "demo:demo",
+    "init": "init:init",
+    "install": "install:install",
+    "uninstall": "install:uninstall",
+    "doctor": "doctor:doctor",
+    "serve": "serve:serve",
+    "call": "call:call",
+    "board": "board:board",
+    "export": "export:export",
+    "import": "import_sheet:import_sheet",
+    "copy": "copy:copy",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module, function = _COMMANDS[cmd_name].split(":")
+        command: click.Command = getattr(importlib.import_module(f"bearings_cli.commands.{module}"), function)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UserError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="bearings-mcp")
+def bearings() -> None:
+    """Give an AI agent its bearings on a data migration."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")  # Windows pipes default to the ANSI code page.
+    logging.basicConfig(level=logging.WARNING, format="bearings: %(levelname)s: %(message)s")
+    # On Windows click would otherwise expand the selector `stg_*` against the files of the working directory.
+    bearings(prog_name="bearings", windows_expand_args=False)

@@ -1,0 +1,1 @@
+"""The calculator server: every digit that it shows is proven."""

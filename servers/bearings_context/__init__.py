@@ -1,0 +1,1 @@
+"""The context server: where, when and on what the user is working."""

@@ -1,0 +1,1 @@
+"""The lineage server: what depends on what."""

@@ -1,0 +1,145 @@
+"""Keeps the graph in step with its files."""
+
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from bearings.errors import UserError
+from bearings.graph import readers
+from bearings.graph.model import Graph
+from bearings.graph.reading import Reading
+from bearings.settings.project import LineageSource
+from bearings.tools.call import Call
+from bearings.wording import counted, shortened
+
+_T = TypeVar("_T")
+_Stamp = list[tuple[object, ...]]
+
+
+@dataclass(frozen=True)
+class Lineage:
+    graph: Graph
+    readings: Sequence[Reading] = ()
+    notices: Sequence[str] = ()  # What every answer from this graph must say about it.
+
+
+def current_lineage(sources: tuple[LineageSource, ...], call: Call) -> Lineage:
+    """The lineage as its files are now. Servers in one process share it."""
+    with _loaders_lock:
+        loader = _loader(sources)
+    return loader.current(call)
+
+
+class Background(Generic[_T]):
+    """Work that may outlast a call: it goes on, and a later call collects the result."""
+
+    def __init__(self, work: Callable[[Callable[[str], None]], _T]) -> None:
+        self._progress = "starting"
+        self._future: Future[_T] = Future()
+        # A daemon, so that a long read never keeps the process alive after its host has gone.
+        threading.Thread(target=self._run, args=[work], daemon=True).start()
+
+    def _run(self, work: Callable[[Callable[[str], None]], _T]) -> None:
+        try:
+            self._future.set_result(work(self._note))
+        except BaseException as error:
+            self._future.set_exception(error)
+
+    def _note(self, progress: str) -> None:
+        self._progress = progress
+
+    def wait(self, call: Call) -> "Future[_T]":
+        while not wait([self._future], timeout=min(1.0, call.seconds_left)).done:
+            if not call.seconds_left:
+                raise UserError(f"The lineage is still loading ({self._progress}). It goes on; ask again shortly.")
+            call.report(self._progress)
+        return self._future
+
+
+class _Loader:
+    def __init__(self, sources: tuple[LineageSource, ...]) -> None:
+        self._sources = sources
+        self._lock = threading.Lock()
+        self._good: dict[LineageSource, tuple[_Stamp, Reading]] = {}
+        self._last = Lineage(Graph())
+        self._last_stamps: list[_Stamp] | None = None
+        self._job: tuple[list[_Stamp], Background[Lineage]] | None = None
+
+    def current(self, call: Call) -> Lineage:
+        stamps = [_stamp(source) for source in self._sources]
+        while True:
+            with self._lock:
+                if started_here := self._job is None:
+                    if stamps == self._last_stamps:
+                        return self._last
+                    self._job = (stamps, Background(self._load))
+                job = self._job
+            assert job is not None
+            outcome = job[1].wait(call)
+            with self._lock:
+                if self._job is job:
+                    self._job = None
+            # A read that an earlier call began may have seen older files.
+            if started_here or job[0] == stamps:
+                return outcome.result()
+
+    def _load(self, report: Callable[[str], None]) -> Lineage:
+        stamps = [_stamp(source) for source in self._sources]
+        failures = []
+        for source, stamp in zip(self._sources, stamps, strict=True):
+            if source in self._good and self._good[source][0] == stamp:
+                continue
+            report(f"reading {source.path.name}")
+            try:
+                self._good[source] = (stamp, _read(source, report))
+            except UserError as error:
+                if source not in self._good:
+                    raise
+                failures.append(
+                    f"Warning: {source.path.name} is unreadable now, so this is the last good graph. "
+                    + shortened(str(error), 300)
+                )
+        readings = [self._good[source][1] for source in self._sources]
+        unchanged = list(map(id, readings)) == list(map(id, self._last.readings))
+        graph = self._last.graph if unchanged else Graph(readings)
+        self._last = Lineage(graph, readings, [*failures, *_notices(readings)])
+        # A failure may pass with no change to the file, as when Excel lets go of it.
+        self._last_stamps = None if failures else stamps
+        return self._last
+
+
+_loaders_lock = threading.Lock()
+_loader = lru_cache(maxsize=2)(_Loader)
+
+
+def _read(source: LineageSource, report: Callable[[str], None]) -> Reading:
+    try:
+        source.path.stat()
+        return readers.read(source, report)
+    except OSError as error:
+        raise UserError(
+            f"Cannot read {error.filename or source.path}: {error.strerror}. "
+            "Check the path in --lineage, or under `lineage` in bearings.yaml."
+        ) from error
+
+
+def _stamp(source: LineageSource) -> _Stamp:
+    return [_file_stamp(file) for file in readers.files_of(source)]
+
+
+def _file_stamp(file: Path) -> tuple[object, ...]:
+    try:
+        stat = file.stat()
+    except OSError:
+        return (file,)
+    return (file, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino)
+
+
+def _notices(readings: Sequence[Reading]) -> list[str]:
+    notices = [notice for reading in readings for notice in reading.notices]
+    unread = [f"{counted(len(each.unread), each.unit)} of {each.label}" for each in readings if each.unread]
+    return [*notices, f"Not read: {', '.join(unread)}. See check_lineage."] if unread else notices

@@ -1,0 +1,49 @@
+"""Fits a list into replies of bounded size."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from bearings.errors import UserError
+from bearings.limits import REPLY_CHARACTERS
+from bearings.wording import counted
+
+_LINE_CHARACTERS = 4_000
+_HEAD_CHARACTERS = 5_000
+_FOOT_CHARACTERS = 100
+
+
+def page(head: Sequence[str], body: Iterable[str], offset: int = 0) -> str:
+    """The head, which holds the totals and is on every page, then the body's lines from `offset` while they fit."""
+    lines = [part for text in body for line in text.split("\n") for part in _folded(line)]
+    if offset < 0 or offset >= max(len(lines), 1):
+        raise UserError(f"offset={offset} is outside this list of {counted(len(lines), 'line')}. Start from offset=0.")
+    top = clipped("\n".join(filter(None, head)), _HEAD_CHARACTERS)
+    room = REPLY_CHARACTERS - len(top) - _FOOT_CHARACTERS
+    end = offset
+    while end < len(lines) and len(lines[end]) < room:
+        room -= len(lines[end]) + 1
+        end += 1
+    foot = [continuation(len(lines) - end, end)] if end < len(lines) else []
+    return "\n".join([top, *lines[offset:end], *foot])
+
+
+def continuation(remaining: int, offset: int) -> str:
+    return f"({counted(remaining, 'more line')}: call again with offset={offset})"
+
+
+def clipped(text: str, most: int = REPLY_CHARACTERS) -> str:
+    """Text that cannot be paged, cut to size with a line that says so."""
+    if len(text) <= most:
+        return text
+    kept = most - _FOOT_CHARACTERS
+    return f"{text[:kept]}\n({len(text) - kept} more characters do not fit in a reply)"
+
+
+def _folded(line: str) -> Iterator[str]:
+    """Break a very long line, after a comma where it has one; what follows is indented."""
+    start, indent = 0, ""
+    while len(line) - start > _LINE_CHARACTERS:
+        end = start + _LINE_CHARACTERS
+        comma = line.rfind(", ", start + 1, end)
+        yield indent + line[start : comma + 1 if comma > 0 else end]
+        start, indent = comma + 2 if comma > 0 else end, "  "
+    yield indent + line[start:]

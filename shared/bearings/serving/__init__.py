@@ -1,0 +1,1 @@
+"""The only code that imports the MCP SDK, which takes most of a server's start-up time."""

@@ -1,0 +1,154 @@
+"""Offers a toolset over MCP."""
+
+import itertools
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import Any, TypeVar
+from urllib.parse import unquote
+
+import anyio.from_thread
+import anyio.to_thread
+from mcp import MCPError, types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+
+from bearings.errors import UserError
+from bearings.limits import CALL_SECONDS
+from bearings.names import key_of
+from bearings.text import sendable
+from bearings.tools.call import Call
+from bearings.tools.tool import Reply
+from bearings.tools.toolset import Toolset
+
+_T = TypeVar("_T")
+_Context = ServerRequestContext[Any, Any]
+_MOST_COMPLETIONS = 100
+_MOST_CALLS_AT_ONCE = 64
+_READS = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
+_WRITES = types.ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+
+
+def mcp_server(toolset: Toolset, user: Callable[[], str]) -> Server[Any]:
+    """The SDK's low-level server, which sends our schemas exactly and leaves validation to us.
+
+    `user` is asked on each request, because over HTTP the request's token decides.
+    """
+    handlers = _Handlers(toolset, user)
+    prompts, resources = bool(toolset.prompts), bool(toolset.resources)
+    return Server(
+        toolset.name,
+        version=version("bearings-mcp"),
+        instructions=toolset.instructions,
+        on_list_tools=handlers.list_tools,
+        on_call_tool=handlers.call_tool,
+        on_list_prompts=handlers.list_prompts if prompts else None,
+        on_get_prompt=handlers.get_prompt if prompts else None,
+        on_list_resources=handlers.list_resources if resources else None,
+        on_list_resource_templates=handlers.list_templates if resources else None,
+        on_read_resource=handlers.read_resource if resources else None,
+        on_completion=handlers.complete if resources else None,
+    )
+
+
+class _Handlers:
+    def __init__(self, toolset: Toolset, user: Callable[[], str]) -> None:
+        self._toolset = toolset
+        self._user = user
+        self._templates = {f"bearings://{resource.kind}/{{name}}": resource for resource in toolset.resources}
+        # Stdio reads and writes use the default pool of threads, which busy tools must not use up.
+        self._threads = anyio.CapacityLimiter(_MOST_CALLS_AT_ONCE)
+
+    async def list_tools(self, context: _Context, params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(
+            tools=[
+                types.Tool(**tool.definition(), annotations=_WRITES if tool.writes else _READS)
+                for tool in self._toolset.tools
+            ]
+        )
+
+    async def call_tool(self, context: _Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+        reply = await self._run(context, params.name, params.arguments or {})
+        return types.CallToolResult(content=[types.TextContent(type="text", text=reply.text)], is_error=reply.is_error)
+
+    async def list_prompts(self, context: _Context, params: object) -> types.ListPromptsResult:
+        prompts = [types.Prompt(name=prompt.name, description=prompt.description) for prompt in self._toolset.prompts]
+        return types.ListPromptsResult(prompts=prompts)
+
+    async def get_prompt(self, context: _Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+        for prompt in self._toolset.prompts:
+            if prompt.name == params.name:
+                message = types.PromptMessage(role="user", content=types.TextContent(type="text", text=prompt.text))
+                return types.GetPromptResult(description=prompt.description, messages=[message])
+        raise _refusal(f"Unknown prompt. The prompts are: {', '.join(each.name for each in self._toolset.prompts)}.")
+
+    async def list_resources(self, context: _Context, params: object) -> types.ListResourcesResult:
+        return types.ListResourcesResult(resources=[])  # Thousands of names are found by completion instead.
+
+    async def list_templates(self, context: _Context, params: object) -> types.ListResourceTemplatesResult:
+        return types.ListResourceTemplatesResult(
+            resource_templates=[
+                types.ResourceTemplate(
+                    uri_template=uri, name=each.kind, description=each.description, mime_type="text/plain"
+                )
+                for uri, each in self._templates.items()
+            ]
+        )
+
+    async def read_resource(
+        self, context: _Context, params: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
+        for template, resource in self._templates.items():
+            if params.uri.startswith(prefix := template.removesuffix("{name}")):
+                name = unquote(params.uri.removeprefix(prefix))
+                reply = await self._run(context, resource.tool, {resource.argument: name})
+                if reply.is_error:
+                    raise _refusal(reply.text)
+                content = types.TextResourceContents(uri=params.uri, mime_type="text/plain", text=reply.text)
+                return types.ReadResourceResult(contents=[content])
+        raise _refusal(f"Unknown resource. The forms are: {', '.join(self._templates)}.")
+
+    async def complete(self, context: _Context, params: types.CompleteRequestParams) -> types.CompleteResult:
+        resource = self._templates.get(getattr(params.ref, "uri", ""))
+        typed = key_of(params.argument.value)
+
+        def matching(call: Call) -> list[str]:
+            try:
+                names = {key_of(name): name for name in resource.names(call)} if resource else {}
+            except UserError:
+                return []  # A menu has no room for a message; reading the resource gives it.
+            keys = sorted((key for key in names if typed in key), key=lambda key: (not key.startswith(typed), key))
+            return [sendable(names[key]) for key in keys]
+
+        names = await self._in_thread(context, matching) or []
+        values = names[:_MOST_COMPLETIONS]
+        completion = types.Completion(values=values, total=len(names), has_more=len(values) < len(names))
+        return types.CompleteResult(completion=completion)
+
+    async def _run(self, context: _Context, tool: str, arguments: dict[str, Any]) -> Reply:
+        reply = await self._in_thread(context, lambda call: self._toolset.run(tool, arguments, call))
+        return reply or Reply(
+            f"{tool} did not finish within {CALL_SECONDS} s. If it was a write, its outcome is unknown: "
+            "check with get_status before repeating it.",
+            is_error=True,
+        )
+
+    async def _in_thread(self, context: _Context, work: Callable[[Call], _T]) -> _T | None:
+        """The work's result, or None once the time for a call has run out."""
+        steps = itertools.count(1)
+
+        def report(progress: str) -> None:
+            if call.seconds_left:
+                anyio.from_thread.run(context.session.report_progress, next(steps), None, sendable(progress))
+
+        call = Call(self._user(), report=report)
+        try:
+            with anyio.move_on_after(CALL_SECONDS):
+                return await anyio.to_thread.run_sync(work, call, abandon_on_cancel=True, limiter=self._threads)
+            return None
+        finally:
+            # A thread cannot be stopped, but one whose call was cancelled must start no commit.
+            call.deadline = 0
+
+
+def _refusal(message: str) -> MCPError:
+    return MCPError(code=types.INVALID_PARAMS, message=message)

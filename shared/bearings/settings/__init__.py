@@ -1,0 +1,1 @@
+"""Settings: flags and variables (`flags`), the team's bearings.yaml (`project`), and where records live (`address`)."""

@@ -1,0 +1,55 @@
+"""Where a registry's records are kept."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bearings.errors import UserError, without_passwords
+
+STORES = ("folder", "svn", "git", "postgres")
+_STORE_OF_SCHEME = {"svn": "svn", "svn+ssh": "svn", "git": "git", "postgresql": "postgres", "postgres": "postgres"}
+_URL = re.compile(r"([a-z][a-z0-9+.-]+)://|[^/\\\s:]+@[^/\\\s:]+:", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class StoreAddress:
+    store: str
+    location: str = field(repr=False)  # A URL, perhaps with a password, or an absolute path.
+    branch: str = ""
+    folder: str = ""
+    private: bool = False  # Nobody named it: it is the fallback in the user's home.
+
+    @property
+    def is_url(self) -> bool:
+        return is_url(self.location)
+
+    def __str__(self) -> str:
+        return without_passwords(self.location)
+
+
+def is_url(location: str) -> bool:
+    return _URL.match(location) is not None
+
+
+def implied_store(location: str) -> str:
+    """The store that a location's form names, or nothing."""
+    scheme = location.partition("://")[0].lower() if "://" in location else ""
+    return _STORE_OF_SCHEME.get(scheme) or ("git" if location.rstrip("/\\").lower().endswith(".git") else "")
+
+
+def address_of(location: str, store: str, base: Path, branch: str = "", folder: str = "") -> StoreAddress:
+    """Check a path or URL against its store, which may be left empty where the location implies it."""
+    kind = store.lower() or implied_store(location) or "folder"
+    if kind not in STORES:
+        raise UserError(f"There is no store '{store}'. Choose one of: {', '.join(STORES)}.")
+    if kind == "folder" and is_url(location):
+        raise UserError(f"{location} is a URL, not a folder. Say which store it is: svn, git or postgres.")
+    if kind == "postgres" and implied_store(location) != "postgres":
+        raise UserError("The postgres store needs a URL such as postgresql://user@host/database.")
+    return StoreAddress(kind, location if is_url(location) else str(resolved(location, base)), branch, folder)
+
+
+def resolved(path: str, base: Path) -> Path:
+    """An absolute path. A team's file may be written on Windows and read elsewhere, so either slash divides it."""
+    return Path(os.path.normpath(base / Path(path.replace("\\", "/")).expanduser()))

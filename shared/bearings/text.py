@@ -1,0 +1,27 @@
+"""Bytes to text."""
+
+from typing import NamedTuple
+
+DEFAULT_CODE_PAGE = "windows-1251"
+
+
+class Decoded(NamedTuple):
+    text: str
+    encoding: str
+
+    @property
+    def is_unicode(self) -> bool:
+        return self.encoding.startswith("utf")
+
+
+def decode(data: bytes, code_page: str = DEFAULT_CODE_PAGE) -> Decoded:
+    """Read Unicode as Unicode and anything else as `code_page`: detectors guess wrong on mostly Latin codes."""
+    from bs4 import UnicodeDammit
+
+    result = UnicodeDammit(data, user_encodings=["utf-8", code_page])
+    return Decoded(result.unicode_markup or "", result.original_encoding or "utf-8")
+
+
+def sendable(text: str) -> str:
+    """Replace lone surrogates, which undecodable file names produce and which would kill the SDK's writer."""
+    return text.encode("utf-8", "replace").decode("utf-8")

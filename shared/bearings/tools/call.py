@@ -1,0 +1,22 @@
+"""What a tool knows about the call that it is serving."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from bearings.limits import CALL_SECONDS
+
+_SECONDS_TO_ANSWER = 5
+
+
+@dataclass
+class Call:
+    """A tool that declares a parameter of this type gets one; the model never sees it."""
+
+    user: str
+    deadline: float = field(default_factory=lambda: time.monotonic() + CALL_SECONDS - _SECONDS_TO_ANSWER)
+    report: Callable[[str], None] = lambda progress: None
+
+    @property
+    def seconds_left(self) -> float:
+        return max(0.0, self.deadline - time.monotonic())

@@ -1,0 +1,82 @@
+"""All that one server offers, and several servers joined in one process."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from bearings.names import suggestion
+from bearings.settings.flags import Settings
+from bearings.tools.call import Call
+from bearings.tools.tool import Reply, Tool
+from bearings.wording import shortened
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """A request that the user picks from a menu. It is offered only with the tools that it names."""
+
+    name: str
+    description: str
+    text: str
+    needs: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Resource:
+    """`bearings://KIND/{name}`: the reply of a tool for one name."""
+
+    kind: str
+    description: str
+    tool: str
+    argument: str
+    names: Callable[[Call], Iterable[str]]
+
+
+@dataclass(frozen=True)
+class Toolset:
+    name: str
+    instructions: str  # One line under 250 characters: some hosts show the model nothing else at first.
+    topic: str  # A few words that stand for the instructions when servers share a process.
+    tools: Sequence[Tool]
+    prompts: Sequence[Prompt] = ()
+    resources: Sequence[Resource] = ()
+    withheld: Mapping[str, str] = field(default_factory=dict)  # Tools that are not offered, and why.
+
+    def run(self, name: str, arguments: Mapping[str, object], call: Call) -> Reply:
+        offered = {tool.name: tool for tool in self.tools}
+        if name in offered:
+            return offered[name].run(arguments, call)
+        if name in self.withheld:
+            return Reply(f"{name} is not offered: {self.withheld[name]}", is_error=True)
+        hint = suggestion(name, offered) or f" The tools are: {', '.join(offered) or 'none'}."
+        return Reply(f"Unknown tool {shortened(name)!r}.{hint}", is_error=True)
+
+    def narrowed(self, settings: Settings) -> "Toolset":
+        """Apply --read-only and --tools. Naming a tool does not bring a write back."""
+        withheld = dict(self.withheld)
+        for tool in self.tools:
+            if settings.read_only and tool.writes:
+                withheld[tool.name] = "this server is read-only. Start it without --read-only to write."
+            elif settings.tools and tool.name not in settings.tools:
+                withheld[tool.name] = "it is not among this server's --tools."
+        return replace(
+            self,
+            tools=[tool for tool in self.tools if tool.name not in withheld],
+            prompts=[prompt for prompt in self.prompts if withheld.keys().isdisjoint(prompt.needs)],
+            resources=[resource for resource in self.resources if resource.tool not in withheld],
+            withheld=withheld,
+        )
+
+
+def joined(toolsets: Sequence[Toolset]) -> Toolset:
+    if len(toolsets) == 1:
+        return toolsets[0]
+    topics = "; ".join(toolset.topic for toolset in toolsets)
+    return Toolset(
+        name="bearings",
+        instructions=f"For a data migration: {topics}.",
+        topic=topics,
+        tools=[tool for toolset in toolsets for tool in toolset.tools],
+        prompts=[prompt for toolset in toolsets for prompt in toolset.prompts],
+        resources=[resource for toolset in toolsets for resource in toolset.resources],
+        withheld={name: why for toolset in toolsets for name, why in toolset.withheld.items()},
+    )

@@ -1,0 +1,81 @@
+"""Reads YAML as people type it: every scalar is text, so `0123`, `NO` and dates stay as written."""
+
+import re
+from typing import Any
+
+import yaml
+
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_NULLS = {"", "~", "null", "Null", "NULL"}
+_CONFLICT_MARKER = re.compile(r"^(<{7}|>{7})( |\r?$)", re.MULTILINE)
+_MOST_VALUES = 200_000
+_HINTS = {
+    "escape": "Inside double quotes a backslash must be doubled; or use single quotes.",
+    "hexdecimal": "Inside double quotes a backslash must be doubled; or use single quotes.",
+    "tab character": "Indent with spaces, not tabs.",
+    "cannot start any token": "Indent with spaces, not tabs, and put a value that starts with a sign in quotes.",
+    "mapping values": "Put a value that holds ': ' in quotes.",
+    "alias": "Put a value that starts with * in quotes.",
+}
+
+
+class YamlError(Exception):
+    def __init__(self, line: int, problem: str) -> None:
+        super().__init__(f"line {line}: {problem}")
+
+
+def compose(text: str) -> yaml.Node | None:
+    """The document's nodes, which know their places in the text; None if it is empty."""
+    # Inside a quoted string, the markers of a merge conflict would parse without complaint.
+    if marker := _CONFLICT_MARKER.search(text):
+        raise YamlError(text.count("\n", 0, marker.start()) + 1, "an unresolved merge conflict.")
+    try:
+        node: yaml.Node | None = yaml.compose(text, Loader=_LOADER)
+    except yaml.MarkedYAMLError as error:
+        # An unclosed quote or bracket is noticed far below the line that opened it.
+        unclosed = any(word in (error.context or "") for word in ("quoted", "flow", "simple key"))
+        mark = error.context_mark if unclosed else error.problem_mark
+        problem = " ".join(filter(None, [error.problem, error.context]))
+        hint = next((f" {hint}" for sign, hint in _HINTS.items() if sign in problem), "")
+        raise YamlError(mark.line + 1 if mark else 1, f"{problem}.{hint}") from error
+    except yaml.reader.ReaderError as error:
+        line = text.encode("utf-8")[: error.position].count(b"\n") + 1
+        raise YamlError(line, "a control character, which YAML does not allow.") from error
+    return node
+
+
+def value_of(root: yaml.Node | None) -> Any:
+    """Nested dicts, lists and strings; None for an empty value."""
+    budget = _MOST_VALUES  # Aliases can make a small file stand for endless data.
+
+    def convert(node: yaml.Node, depth: int) -> Any:
+        nonlocal budget
+        budget -= 1
+        if budget < 0 or depth > 50:
+            raise YamlError(line_of(node), "too many values, or values nested too deeply.")
+        if isinstance(node, yaml.ScalarNode):
+            return None if not node.style and node.value in _NULLS else node.value
+        if isinstance(node, yaml.SequenceNode):
+            return [convert(item, depth + 1) for item in node.value]
+        mapping: dict[str, Any] = {}
+        merged: dict[str, Any] = {}
+        for key, value in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise YamlError(line_of(key), "a key must be plain text.")
+            if key.value in mapping:
+                raise YamlError(line_of(key), f"the key '{key.value}' is there twice.")
+            if key.value == "<<" and isinstance(value, yaml.MappingNode):
+                merged |= convert(value, depth + 1)
+            else:
+                mapping[key.value] = convert(value, depth + 1)
+        return merged | mapping
+
+    return None if root is None else convert(root, 0)
+
+
+def load(text: str) -> Any:
+    return value_of(compose(text))
+
+
+def line_of(node: yaml.Node) -> int:
+    return int(node.start_mark.line) + 1

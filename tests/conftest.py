@@ -1,0 +1,40 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+pytest.register_assert_rewrite("tests.support")
+
+from tests.support.needs import missing  # noqa: E402  Imported after the line above, so its asserts are explained.
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """An empty home and working directory, so that no test meets the developer's settings."""
+    folder = tmp_path_factory.mktemp("home")
+    for name in list(os.environ):
+        if name.startswith("BEARINGS_") and not name.startswith("BEARINGS_TEST_"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("USERPROFILE", str(folder))
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """Other people's files with their right answers, which the project may not hold."""
+    folder = os.environ.get("BEARINGS_TEST_DATA")
+    if not folder or not Path(folder).is_dir():
+        missing("BEARINGS_TEST_DATA does not name the folder of real sample files")
+    return Path(folder)
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
