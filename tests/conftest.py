@@ -11,6 +11,7 @@ settings.load_profile("seeded")
 pytest.register_assert_rewrite("tests.support")
 
 from tests.support.needs import missing  # noqa: E402  Imported after the line above, so its asserts are explained.
+from tests.support.postgres import Postgres  # noqa: E402
 
 
 @pytest.fixture(autouse=True)
@@ -33,6 +34,13 @@ def real_data():
     if not folder or not Path(folder).is_dir():
         missing("BEARINGS_TEST_DATA does not name the folder of real sample files")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """One server for the whole run. Each test takes its own `new_database()`."""
+    with Postgres() as server:
+        yield server
 
 
 @pytest.fixture
