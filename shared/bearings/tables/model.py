@@ -1,0 +1,78 @@
+"""What every format is read into."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from bearings.errors import UserError
+from bearings.names import key_of
+from bearings.wording import listed, shortened
+
+Row = Sequence[str]
+Position = tuple[int, int]  # Row and column, from 0.
+
+
+class Span(NamedTuple):
+    """A merged range. Both ends belong to it, and they count from 0."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+
+@dataclass
+class Cells:
+    rows: list[Row]
+    merged: Sequence[Span] = ()
+    faults: Mapping[Position, str] = field(default_factory=dict)  # Why a cell that reads as empty is not.
+
+
+@dataclass
+class Sheet:
+    """Its cells are parsed on first use, from bytes in memory: the file itself is never held open."""
+
+    file: str
+    name: str  # Empty for a CSV file.
+    load: Callable[[], Cells]
+    hidden: bool = False
+
+    @cached_property
+    def cells(self) -> Cells:
+        return self.load()
+
+    @property
+    def rows(self) -> list[Row]:
+        """`rows[0][0]` is cell A1. Rows may differ in length, and each cell of a merged range has the range's text."""
+        return self.cells.rows
+
+    @property
+    def place(self) -> str:
+        """`deps.xlsx, sheet S2T`, or `deps.csv`."""
+        return f"{self.file}, sheet {self.name}" if self.name else self.file
+
+
+@dataclass
+class Workbook:
+    file: str
+    sheets: list[Sheet]
+    assumed_encoding: str = ""  # Set for text that was not Unicode.
+
+    def sheet(self, name: str) -> Sheet:
+        """The sheet of that name, hidden or not."""
+        for sheet in self.sheets:
+            if not sheet.name or key_of(sheet.name) == key_of(name):
+                return sheet
+        names = listed([sheet.name for sheet in self.sheets])
+        raise UserError(f"{self.file} has no sheet '{shortened(name)}'. Its sheets are: {names}.")
+
+
+def cell_at(row: Row, column: int) -> str:
+    return row[column] if column < len(row) else ""
+
+
+def column_letter(column: int) -> str:
+    """`A` for 0, `AA` for 26."""
+    before, last = divmod(column, 26)
+    return (column_letter(before - 1) if before else "") + chr(ord("A") + last)
