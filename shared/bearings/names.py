@@ -18,6 +18,11 @@ def key_of(name: str) -> str:
     return normalize("NFC", normalize("NFC", tidy(name)).casefold())
 
 
+def searchable(text: str) -> str:
+    """Text as a search sees it. Russian is written with and without the dots of ё."""
+    return key_of(text).replace("ё", "е")
+
+
 def is_glob(text: str) -> bool:
     return "*" in text or "?" in text
 

@@ -2,21 +2,19 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, wait
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from bearings.errors import UserError
 from bearings.graph import readers
+from bearings.graph.background import Background
 from bearings.graph.model import Graph
 from bearings.graph.reading import Reading
 from bearings.settings.project import LineageSource
 from bearings.tools.call import Call
 from bearings.wording import counted, shortened
 
-_T = TypeVar("_T")
 _Stamp = list[tuple[object, ...]]
 
 
@@ -26,38 +24,17 @@ class Lineage:
     readings: Sequence[Reading] = ()
     notices: Sequence[str] = ()  # What every answer from this graph must say about it.
 
+    @cached_property
+    def doubts(self) -> Background[list[str]]:
+        """The readers' slower findings, looked for once and only when asked."""
+        return Background(lambda report: [doubt for reading in self.readings for doubt in reading.doubts()])
+
 
 def current_lineage(sources: tuple[LineageSource, ...], call: Call) -> Lineage:
     """The lineage as its files are now. Servers in one process share it."""
     with _loaders_lock:
         loader = _loader(sources)
     return loader.current(call)
-
-
-class Background(Generic[_T]):
-    """Work that may outlast a call: it goes on, and a later call collects the result."""
-
-    def __init__(self, work: Callable[[Callable[[str], None]], _T]) -> None:
-        self._progress = "starting"
-        self._future: Future[_T] = Future()
-        # A daemon, so that a long read never keeps the process alive after its host has gone.
-        threading.Thread(target=self._run, args=[work], daemon=True).start()
-
-    def _run(self, work: Callable[[Callable[[str], None]], _T]) -> None:
-        try:
-            self._future.set_result(work(self._note))
-        except BaseException as error:
-            self._future.set_exception(error)
-
-    def _note(self, progress: str) -> None:
-        self._progress = progress
-
-    def wait(self, call: Call) -> "Future[_T]":
-        while not wait([self._future], timeout=min(1.0, call.seconds_left)).done:
-            if not call.seconds_left:
-                raise UserError(f"The lineage is still loading ({self._progress}). It goes on; ask again shortly.")
-            call.report(self._progress)
-        return self._future
 
 
 class _Loader:

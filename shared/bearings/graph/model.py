@@ -70,6 +70,9 @@ class Graph:
             by_source.setdefault(self._keys[link.source], []).append(link)
         return by_source
 
+    def first_origin(self, source: str, target: str) -> str:
+        return next(link.origin for link in self._stated[target] if self._keys[link.source] == source)
+
     def is_root(self, table: str) -> bool:
         """Whether no other table loads it."""
         return all(source == table for source in self.sources[table])

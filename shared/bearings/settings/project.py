@@ -112,6 +112,14 @@ class Project:
     registry: RegistrySettings
     lineage: tuple[LineageSource, ...]
 
+    def required_lineage(self) -> tuple[LineageSource, ...]:
+        if not self.lineage:
+            raise UserError(
+                f"No lineage is set. List the dependency sheet under `lineage:` in {self.file or FILE_NAME} "
+                "(`bearings init` finds it), or pass --lineage PATH."
+            )
+        return self.lineage
+
     def store_address(self) -> StoreAddress:
         registry, flags = self.registry, self.flags
         if flags.registry:

@@ -1,0 +1,77 @@
+"""All that lies upstream or downstream of one table."""
+
+from typing import Literal
+
+from bearings.errors import UserError
+from bearings.graph import mermaid
+from bearings.graph.loading import Lineage
+from bearings.paging import page
+from bearings.wording import counted, listed
+
+Direction = Literal["upstream", "downstream", "both"]
+_STYLES = {"asked": "stroke-width:3px,font-weight:bold"}
+
+
+class Chain:
+    def __init__(self, lineage: Lineage, name: str, direction: Direction, depth: int | None) -> None:
+        if depth is not None and depth < 1:
+            raise UserError("depth must be 1 or more. Leave it out for the whole chain.")
+        self._notices = lineage.notices
+        self._graph = graph = lineage.graph
+        self._table = graph.require(name)
+        self._depth = depth
+        self._sides = {
+            side: walk([self._table], depth)
+            for side, walk in (("upstream", graph.upstream), ("downstream", graph.downstream))
+            if direction in (side, "both")
+        }
+        self._distances: dict[str, int] = {}
+        for side in self._sides.values():
+            for table, distance in side.items():
+                self._distances[table] = min(distance, self._distances.get(table, distance))
+        self._sources = {
+            table: [source for source in graph.sources[table] if source in self._distances] for table in self._distances
+        }
+
+    def as_text(self, offset: int) -> str:
+        """A line for each table, so that the reply grows with the links and not with the paths."""
+        graph = self._graph
+        lines = [
+            f"{graph.names[table]} <- {', '.join(graph.named(self._sources[table]))}"
+            for table in graph.load_order(self._distances, closed=True)
+            if self._sources[table]
+        ]
+        return page([self._totals(), *(self._ends() if offset == 0 else []), *self._notices], lines, offset)
+
+    def as_mermaid(self) -> str:
+        def describe(table: str) -> tuple[list[str], str]:
+            return [self._graph.names[table]], "asked" if table == self._table else ""
+
+        head = [self._totals(), self._beyond_depth(), *self._notices]
+        return mermaid.diagram(head, self._graph, self._distances, describe, _STYLES)
+
+    def _totals(self) -> str:
+        counts = ", ".join(counted(len(tables) - 1, f"{side} table") for side, tables in self._sides.items())
+        links = counted(sum(map(len, self._sources.values())), "link")
+        depth = max(max(tables.values()) for tables in self._sides.values())
+        return f"{self._graph.names[self._table]}: {counts}, {links}, depth {depth}"
+
+    def _ends(self) -> list[str]:
+        graph, lines = self._graph, []
+        for side, label in (("upstream", "Starts from"), ("downstream", "Ends at")):
+            if side in self._sides:
+                onward = graph.sources if side == "upstream" else graph.targets
+                ends = [t for t in self._sides[side] if t != self._table and onward[t] in ([], [t])]
+                lines.append(f"{label}: {listed(graph.named(sorted(ends)), most=200)}" if ends else "")
+        cycles = {graph.unit_number[t] for t in self._distances if len(graph.units[graph.unit_number[t]]) > 1}
+        in_cycles = graph.named(
+            table for number in sorted(cycles) for table in graph.units[number] if table in self._distances
+        )
+        return [*lines, self._beyond_depth(), f"In a cycle: {listed(in_cycles, characters=500)}" if cycles else ""]
+
+    def _beyond_depth(self) -> str:
+        for side, tables in self._sides.items():
+            onward = self._graph.sources if side == "upstream" else self._graph.targets
+            if self._depth and any(neighbour not in tables for table in tables for neighbour in onward[table]):
+                return f"The chain goes on beyond depth {self._depth}; leave out depth to see it all."
+        return ""

@@ -1,0 +1,45 @@
+"""Names that are probably one table written in two ways, which cuts its chain in two."""
+
+from collections.abc import Iterator
+
+from bearings.graph.model import Graph
+
+# On folded keys, so в, н, м, т and к stand for the capitals that look like B, H, M, T and K.
+_AS_LATIN = str.maketrans("авекмнорстухіјѕ", "abekmhopctyxijs")
+
+
+def lookalikes(graph: Graph) -> list[str]:
+    return [*_by_alphabet(graph), *_by_schema(graph)]
+
+
+def _by_alphabet(graph: Graph) -> Iterator[str]:
+    groups: dict[str, list[str]] = {}
+    for table in graph.names:
+        if not table.isascii():
+            latin = table.translate(_AS_LATIN)
+            groups.setdefault(latin, [latin] if latin != table and latin in graph.names else []).append(table)
+    for first, *others in groups.values():
+        for other in others:
+            if other != first:
+                places = [str(place) for place, (a, b) in enumerate(zip(first, other, strict=True), 1) if a != b]
+                yield (
+                    f"{_with_origin(graph, first)} and {_with_origin(graph, other)} "
+                    f"differ only by a Cyrillic or Latin letter, at position {', '.join(places)}"
+                )
+
+
+def _by_schema(graph: Graph) -> Iterator[str]:
+    # Two different schemas (stg.orders, dwh.orders) are ordinary; a name with and without one is not.
+    for table in graph.names:
+        rest = table
+        while rest := rest.partition(".")[2]:
+            if rest in graph.names:
+                yield f"{_with_origin(graph, table)} and {_with_origin(graph, rest)} differ only by a schema prefix"
+
+
+def _with_origin(graph: Graph, table: str) -> str:
+    if sources := graph.sources[table]:
+        return f"{graph.names[table]} ({graph.first_origin(sources[0], table)})"
+    if targets := graph.targets[table]:
+        return f"{graph.names[table]} ({graph.first_origin(table, targets[0])})"
+    return graph.names[table]

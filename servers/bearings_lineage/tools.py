@@ -1,0 +1,67 @@
+"""The lineage server's tools."""
+
+from typing import Annotated, Literal
+
+from bearings.graph.loading import Lineage, current_lineage
+from bearings.settings.flags import Settings
+from bearings.tools.call import Call
+from bearings.tools.tool import Tool
+from bearings.tools.toolset import Resource, Toolset
+from bearings_lineage import chains, checkup, paths, search, waves
+
+
+def toolset(settings: Settings) -> Toolset:
+    def lineage(call: Call) -> Lineage:
+        return current_lineage(settings.project().required_lineage(), call)
+
+    def get_lineage(
+        call: Call,
+        table: str,
+        direction: chains.Direction = "upstream",
+        depth: Annotated[int | None, "Links to follow; all by default"] = None,
+        format: Literal["text", "mermaid"] = "text",
+        offset: int = 0,
+    ) -> str:
+        """A table's whole chain in load order: what it depends on (upstream, the default) or what depends on it.
+        `B <- A` means B is loaded from A. For statuses use list_objects."""
+        chain = chains.Chain(lineage(call), table, direction, depth)
+        return chain.as_mermaid() if format == "mermaid" else chain.as_text(offset)
+
+    def find_path(call: Call, source: str, target: str, offset: int = 0) -> str:
+        """Every table and link by which data flows from source to target, with the process and the row or line that
+        states each link."""
+        return paths.between(lineage(call), source, target, offset)
+
+    def get_load_order(
+        call: Call,
+        select: Annotated[str, "Names or globs, by commas; +T adds upstream, T+ downstream, 2+T limits depth"] = "",
+        offset: int = 0,
+    ) -> str:
+        """Waves of tables that can load in parallel; all tables by default."""
+        return waves.load_order(lineage(call), select, offset)
+
+    def search_tables(call: Call, query: str, offset: int = 0) -> str:
+        """Find tables by part of a name or description, or by glob (* ?)."""
+        return search.matching_tables(lineage(call), query, offset)
+
+    def check_lineage(call: Call, offset: int = 0) -> str:
+        """What was read from the lineage files and what is doubtful: cycles, look-alike names, rows not read, sheet
+        against code."""
+        return checkup.report(lineage(call), call, offset)
+
+    return Toolset(
+        name="bearings-lineage",
+        instructions="Table dependencies of this data migration: what a table is loaded from, what it feeds, "
+        "paths between tables, load order and table search.",
+        topic="table lineage, paths and load order",
+        tools=[Tool(tool) for tool in (get_lineage, find_path, get_load_order, search_tables, check_lineage)],
+        resources=[
+            Resource(
+                kind="lineage",
+                description="All that a table is loaded from.",
+                tool="get_lineage",
+                argument="table",
+                names=lambda call: lineage(call).graph.names.values(),
+            )
+        ],
+    )

@@ -1,0 +1,25 @@
+"""The order in which tables can be loaded."""
+
+from bearings.graph.loading import Lineage
+from bearings.graph.model import Graph, Unit
+from bearings.graph.selectors import select
+from bearings.paging import page
+from bearings.wording import counted
+
+
+def load_order(lineage: Lineage, selector: str, offset: int) -> str:
+    graph = lineage.graph
+    tables = select(selector, graph) if selector else graph.names
+    waves = graph.waves(tables, closed=not selector)
+    totals = f"{counted(len(tables), 'table')} in {counted(len(waves), 'wave')}"
+    if cycles := sum(len(unit) > 1 for wave in waves for unit in wave):
+        totals += f", with {counted(cycles, 'cycle')} whose tables load as one unit"
+    lines = (
+        f"Wave {number}: {', '.join(_shown(graph, unit) for unit in wave)}" for number, wave in enumerate(waves, 1)
+    )
+    return page([totals, *lineage.notices], lines, offset)
+
+
+def _shown(graph: Graph, unit: Unit) -> str:
+    names = ", ".join(graph.named(unit))
+    return f"[cycle: {names}]" if len(unit) > 1 else names
