@@ -1,0 +1,124 @@
+"""Reads a time as people write it: a day, a time of day and a zone, any of which may be missing."""
+
+import re
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+
+from bearings.errors import UserError
+from bearings.wording import shortened
+from bearings_context.zones import Zone, zone_named
+
+# Spelt out because strftime and the calendar module follow the locale.
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_DAYS_FROM_TODAY = {"yesterday": -1, "today": 0, "tomorrow": 1, "вчера": -1, "сегодня": 0, "завтра": 1}
+_NAMED_HOURS = {"midnight": 0, "noon": 12}
+_MOST_CHARACTERS = 200
+
+_MONTH = (
+    r"(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
+)
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?\b(?!:)"
+_YEAR = r"(?:,? (?P<year>\d{4})\b)?"
+_DATES = [
+    re.compile(pattern)
+    for pattern in (
+        r"\b(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?:t(?=\d)|\b)",
+        r"\b(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{4})\b",
+        r"\b(?P<first>\d\d?)[-/](?P<second>\d\d?)[-/](?P<year>\d{4})\b",
+        rf"(?<![\w:+-]){_DAY} {_MONTH}{_YEAR}",
+        rf"\b{_MONTH} {_DAY}{_YEAR}",
+        rf"\b(?P<relative>{'|'.join(_DAYS_FROM_TODAY)})\b",
+    )
+]
+_WEEKDAY = re.compile(rf"\b(?:{'|'.join(f'{name}|{name[:3]}' for name in WEEKDAYS).lower()})\b")
+_CLOCK = re.compile(
+    r"(?P<named>noon|midnight)\b"
+    r"|(?P<hour>\d\d?)(?=:| ?[ap]\.?m\b)(?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?)?"
+    r"(?: ?(?P<half>[ap])\.?m\b\.?)?"
+)
+_COMPACT_ISO = re.compile(r"^(\d{4})(\d\d)(\d\d)t?(\d\d)(\d\d)(\d\d)?")
+_FILLER = re.compile(r"\b(?:at|on|in|в|по)\b|,(?!\d)")
+_ZONE_AFTER_OFFSET = re.compile(r"(?<=\d|z) ?(?:\(.*\)|\[.*\])$")
+
+
+@dataclass(frozen=True)
+class WrittenTime:
+    day: re.Match[str] | None
+    weekday: int | None
+    time_of_day: timedelta
+    zone: Zone | None
+
+    @classmethod
+    def read(cls, text: str) -> "WrittenTime":
+        unreadable = UserError(
+            f"Cannot read the time '{shortened(text)}'. "
+            "Write it like 09:00, 9am, tomorrow 9:00, 2026-12-25T09:00+03:00 or 25.12.2026 09:00."
+        )
+        if len(text) > _MOST_CHARACTERS:
+            raise unreadable
+        rest = _COMPACT_ISO.sub(_with_separators, " ".join(text.lower().split()))
+        day = next(filter(None, (pattern.search(rest) for pattern in _DATES)), None)
+        rest = _without(day, rest)
+        weekday = _WEEKDAY.search(rest)
+        rest = _FILLER.sub(" ", _without(weekday, rest)).strip()
+        clock = _CLOCK.match(rest)
+        rest = _ZONE_AFTER_OFFSET.sub("", _without(clock, rest).strip()).strip("() ")
+        if not (clock or day or weekday) or (rest and (not clock or rest[0] in "0123456789:.")):
+            raise unreadable
+        return cls(
+            day=day,
+            weekday=[name[:3].lower() for name in WEEKDAYS].index(weekday[0][:3]) if weekday else None,
+            time_of_day=_time_of_day(clock) if clock else timedelta(),
+            zone=zone_named(rest) if rest else None,
+        )
+
+    def on_the_clock(self, today: date) -> datetime:
+        """The date and time that a wall clock shows, in no zone yet."""
+        day = _date(self.day, today) if self.day else today
+        if self.weekday not in (None, day.weekday()) and self.day:
+            raise UserError(f"{day} is a {WEEKDAYS[day.weekday()]}. Correct the date or the weekday.")
+        if self.weekday is not None:
+            day += timedelta(days=(self.weekday - day.weekday()) % 7)
+        return datetime.combine(day, time()) + self.time_of_day
+
+
+def _with_separators(compact: re.Match[str]) -> str:
+    return "{}-{}-{} {}:{}:{}".format(*compact.groups("00"))
+
+
+def _without(part: re.Match[str] | None, text: str) -> str:
+    return f"{text[: part.start()]} {text[part.end() :]}" if part else text
+
+
+def _date(written: re.Match[str], today: date) -> date:
+    parts = written.groupdict()
+    if "relative" in parts:
+        return today + timedelta(days=_DAYS_FROM_TODAY[parts["relative"]])
+    year = int(parts["year"] or today.year)
+    if "first" in parts:
+        month, day = sorted((int(parts["first"]), int(parts["second"])))
+        if 0 < month < day <= 12:
+            raise UserError(
+                f"{written[0]} is ambiguous: the day or the month may come first. "
+                f"Write {year}-{month:02}-{day:02} or {year}-{day:02}-{month:02}."
+            )
+    else:
+        day = int(parts["day"])
+        month = int(parts["month"]) if parts["month"].isdecimal() else _MONTHS.index(parts["month"][:3]) + 1
+    try:
+        return date(year, month, day)
+    except ValueError:
+        raise UserError(f"There is no date {written[0].removesuffix('t')}. Check its day and month.") from None
+
+
+def _time_of_day(clock: re.Match[str]) -> timedelta:
+    if clock["named"]:
+        return timedelta(hours=_NAMED_HOURS[clock["named"]])
+    hour, minute, second = (int(clock[part] or 0) for part in ("hour", "minute", "second"))
+    if minute > 59 or second > 59 or (hour, minute, second) > (24, 0, 0) or (clock["half"] and not 1 <= hour <= 12):
+        raise UserError(f"There is no time {clock[0]}. A day runs from 00:00 to 24:00, or from 12am to 11:59pm.")
+    if clock["half"]:
+        hour = hour % 12 + (12 if clock["half"] == "p" else 0)
+    return timedelta(hours=hour, minutes=minute, seconds=second)
