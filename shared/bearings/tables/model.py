@@ -1,6 +1,6 @@
 """What every format is read into."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -26,7 +26,8 @@ class Span(NamedTuple):
 class Cells:
     rows: list[Row]
     merged: Sequence[Span] = ()
-    faults: Mapping[Position, str] = field(default_factory=dict)  # Why a cell that reads as empty is not.
+    faults: Mapping[Position, str] = field(default_factory=dict)  # What a cell holds in place of a value.
+    struck: Collection[Position] = ()  # Cells with text that is struck through.
 
 
 @dataclass
@@ -76,3 +77,12 @@ def column_letter(column: int) -> str:
     """`A` for 0, `AA` for 26."""
     before, last = divmod(column, 26)
     return (column_letter(before - 1) if before else "") + chr(ord("A") + last)
+
+
+def position_of(reference: str) -> Position:
+    """`(3, 2)` for `C4`, and `(0, 2)` for a bare `C`."""
+    letters = reference.rstrip("0123456789")
+    column = 0
+    for letter in letters.upper():
+        column = column * 26 + ord(letter) - ord("A") + 1
+    return int(reference[len(letters) :] or 1) - 1, column - 1
