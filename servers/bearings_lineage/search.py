@@ -33,4 +33,4 @@ def _ranked(graph: Graph, query: str) -> list[str]:
 
 def _line(graph: Graph, table: str) -> str:
     description = graph.descriptions.get(table)
-    return f"{graph.names[table]}: {shortened(description, 200)}" if description else graph.names[table]
+    return f"{graph.names[table]} | {shortened(description, 200)}" if description else graph.names[table]

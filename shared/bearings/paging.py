@@ -11,23 +11,22 @@ _HEAD_CHARACTERS = 5_000
 _FOOT_CHARACTERS = 100
 
 
-def page(head: Sequence[str], body: Iterable[str], offset: int = 0) -> str:
-    """The head, which holds the totals and is on every page, then the body's lines from `offset` while they fit."""
+def page(head: Sequence[str], body: Iterable[str], offset: int = 0, stop: int | None = None) -> str:
+    """The head, which holds the totals and is on every page, then the body's lines from `offset` while they fit.
+
+    `stop` ends the page at that line, if it comes first.
+    """
     lines = [part for text in body for line in text.split("\n") for part in _folded(line)]
     if offset < 0 or offset >= max(len(lines), 1):
         raise UserError(f"offset={offset} is outside this list of {counted(len(lines), 'line')}. Start from offset=0.")
     top = clipped("\n".join(filter(None, head)), _HEAD_CHARACTERS)
     room = REPLY_CHARACTERS - len(top) - _FOOT_CHARACTERS
     end = offset
-    while end < len(lines) and len(lines[end]) < room:
+    while end not in (len(lines), stop) and len(lines[end]) < room:
         room -= len(lines[end]) + 1
         end += 1
-    foot = [continuation(len(lines) - end, end)] if end < len(lines) else []
+    foot = [f"({counted(len(lines) - end, 'more line')}: call again with offset={end})"] if end < len(lines) else []
     return "\n".join([top, *lines[offset:end], *foot])
-
-
-def continuation(remaining: int, offset: int) -> str:
-    return f"({counted(remaining, 'more line')}: call again with offset={offset})"
 
 
 def clipped(text: str, most: int = REPLY_CHARACTERS) -> str:

@@ -127,6 +127,10 @@ class Graph:
     def load_order(self, tables: Collection[str], *, closed: bool = False) -> list[str]:
         return [table for wave in self.waves(tables, closed=closed) for unit in wave for table in unit]
 
+    @cached_property
+    def whole_load_order(self) -> list[str]:
+        return self.load_order(self.names, closed=True)
+
 
 def _walk(neighbours: Mapping[str, list[str]], starts: Iterable[str], depth: int | None) -> dict[str, int]:
     distances = dict.fromkeys(starts, 0)

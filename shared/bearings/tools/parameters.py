@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from bearings.errors import UserError
 from bearings.names import key_of, suggestion
+from bearings.text import sendable
 from bearings.wording import shortened
 
 # In `Annotated`, marks optional text in which "null" is a word; elsewhere it is how some hosts say "absent".
@@ -82,7 +83,7 @@ def _text(value: object) -> str:
     # A code such as 123 may arrive as a number. A fraction may already have lost digits, so it is refused.
     if isinstance(value, bool) or not isinstance(value, str | int):
         raise ValueError
-    return str(value)
+    return sendable(str(value))
 
 
 def _integer(value: object) -> int:

@@ -52,18 +52,22 @@ class Toolset:
 
     def narrowed(self, settings: Settings) -> "Toolset":
         """Apply --read-only and --tools. Naming a tool does not bring a write back."""
-        withheld = dict(self.withheld)
+        withheld = {}
         for tool in self.tools:
             if settings.read_only and tool.writes:
                 withheld[tool.name] = "this server is read-only. Start it without --read-only to write."
             elif settings.tools and tool.name not in settings.tools:
                 withheld[tool.name] = "it is not among this server's --tools."
+        return self.without(withheld)
+
+    def without(self, withheld: Mapping[str, str]) -> "Toolset":
+        """Withhold tools, each for its reason, and whatever needs them."""
         return replace(
             self,
             tools=[tool for tool in self.tools if tool.name not in withheld],
             prompts=[prompt for prompt in self.prompts if withheld.keys().isdisjoint(prompt.needs)],
             resources=[resource for resource in self.resources if resource.tool not in withheld],
-            withheld=withheld,
+            withheld={**self.withheld, **withheld},
         )
 
 

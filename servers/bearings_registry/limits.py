@@ -1,0 +1,6 @@
+"""The registry's limits. docs/limits.md lists them all."""
+
+RECORD_BYTES = 2**20
+NOTE_CHARACTERS = 5_000
+NAME_CHARACTERS = 500
+OBJECTS_A_CALL = 500

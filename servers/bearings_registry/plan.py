@@ -1,0 +1,197 @@
+"""The state of the migration: records, lineage and statuses seen together."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from bearings.errors import UserError
+from bearings.graph.model import Graph
+from bearings.graph.selectors import select
+from bearings.names import key_of, suggestion, tidy
+from bearings.settings.project import RegistrySettings
+from bearings.wording import listed, shortened
+from bearings_registry.limits import NAME_CHARACTERS
+from bearings_registry.records.catalog import Catalog, Entry, doubled
+from bearings_registry.records.record import Record
+from bearings_registry.statuses import Status, Statuses
+
+NO_RECORD, NOT_WORK = "no record", "not work"
+BROKEN = Status("broken record", "blocked")
+
+
+class Item(NamedTuple):
+    """An object: a table of the lineage, a record, or both."""
+
+    key: str  # The table's, if it is in the lineage.
+    name: str
+    record: Record  # Holds only the name if there is no file.
+    entry: Entry | None
+    status: Status
+    is_work: bool  # False where `scope` or `roots` excuses the table: it blocks nothing.
+    problem: str = ""  # Why its file cannot be used.
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self.is_work and self.status.category != "done"
+
+    @property
+    def label(self) -> str:
+        """The status as lists show it, which tells a missing record from one that says `todo`."""
+        return self.status.name if self.entry else NO_RECORD if self.is_work else NOT_WORK
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Valid while the registry that lent it is held. Looking at one object never visits the others."""
+
+    catalog: Catalog
+    graph: Graph
+    has_lineage: bool
+    statuses: Statuses
+    settings: RegistrySettings
+    notices: Sequence[str]  # What every reply must say about where this came from.
+    _supposed: Mapping[str, Item] = field(default_factory=dict)
+
+    def supposing(self, items: Sequence[Item]) -> "Plan":
+        """The plan as it will be once these are written."""
+        return replace(self, _supposed={item.key: item for item in items})
+
+    def item(self, key: str, name: str = "") -> Item:
+        """`name` is for an object that is in neither the lineage nor the records."""
+        if key in self._supposed:
+            return self._supposed[key]
+        name = self.graph.names.get(key, name)
+        entries = self._entries(key)
+        if not entries:
+            return Item(key, name, Record(name), None, self.statuses.first_open, self._is_work(key, has_record=False))
+        entry, is_work = entries[0], self._is_work(key, has_record=True)
+        name = entry.record.name if entry.key == key or not name else name
+        if problem := entry.problem or (_ambiguity(name, entries) if len(entries) > 1 else ""):
+            return Item(key, name, Record(name), entry, BROKEN, is_work, problem)
+        return Item(key, name, entry.record, entry, self.statuses.of(entry.record.status), is_work)
+
+    def find(self, name: str, *, create: bool = False, broken_too: bool = False) -> Item:
+        """The object that an exact name, an alias or a pg_object stands for."""
+        key, catalog = key_of(name), self.catalog
+        if not key or len(name) > NAME_CHARACTERS:
+            raise UserError(f"An object's name must have 1 to {NAME_CHARACTERS} characters.")
+        if key not in self.graph.names and not catalog.broken_for(key):
+            entries = catalog.by_object[key] or catalog.by_alias[key] or catalog.by_pg_object[key]
+            if len(entries) > 1:
+                raise UserError(_ambiguity(name, entries))
+            if entries:
+                key = self._key_of(entries[0])
+            elif not create:
+                raise UnknownObject(name, self)
+        item = self.item(key, tidy(name))
+        if item.problem and not broken_too:
+            raise UserError(f"The record of {item.name} is broken, and is left as it is. Fix {item.problem}")
+        return item
+
+    def knows(self, name: str) -> bool:
+        key = key_of(name)
+        return key in self.graph.names or bool(self._entries(key) or self.catalog.by_pg_object[key])
+
+    def keys(self) -> list[str]:
+        """Every table of the lineage, then the records outside it."""
+        return [*self.graph.names, *self.outside_lineage()]
+
+    def outside_lineage(self) -> list[str]:
+        tables = self.graph.names
+        records = self.catalog.by_object.entries
+        return sorted(key for key, entries in records.items() if key not in tables and self._key_of(entries[0]) == key)
+
+    def names(self) -> dict[str, str]:
+        return self.graph.names | {key: self.catalog.by_object[key][0].record.name for key in self.outside_lineage()}
+
+    def select(self, selector: str) -> dict[str, int]:
+        """Keys with their distances from what was named, as for any selector."""
+        catalog = self.catalog
+        other_names = {
+            key: self._key_of(entries[0])
+            for index in (catalog.by_pg_object, catalog.by_alias, catalog.by_object)
+            for key, entries in index.entries.items()
+            if len(entries) == 1 and key not in self.graph.names
+        }
+        return select(selector, self.graph, self.names(), other_names)
+
+    def in_load_order(self, keys: Collection[str] | None = None) -> list[Item]:
+        """These objects; by default, all that are work or have a record."""
+        tables = self.graph.names
+        if keys is None:
+            items = map(self.item, [*self.graph.whole_load_order, *self.outside_lineage()])
+            return [item for item in items if item.is_work or item.entry]
+        inside = self.graph.load_order([key for key in keys if key in tables])
+        return [self.item(key) for key in (*inside, *sorted(key for key in keys if key not in tables))]
+
+    def sources(self, key: str) -> Iterator[str]:
+        """The direct sources that a table can wait for: not itself, nor the rest of its cycle."""
+        if sources := self.graph.sources.get(key):
+            unit = self.graph.unit_number
+            yield from (source for source in sources if unit[source] != unit[key])
+
+    def blockers(self, key: str) -> list[Item]:
+        return [item for item in map(self.item, self.sources(key)) if item.is_unfinished]
+
+    def is_ready(self, item: Item) -> bool:
+        """Open, unowned, and with every direct source done."""
+        return (
+            item.is_work
+            and item.status.category == "open"
+            and not item.record.owner
+            and not any(self.item(source).is_unfinished for source in self.sources(item.key))
+        )
+
+    def owners(self) -> dict[str, str]:
+        """Each owner's key, and the name as first written."""
+        written = dict.fromkeys(self.catalog.files[file].record.owner for file in sorted(self.catalog.files))
+        return {key_of(owner): owner for owner in reversed(written) if owner}
+
+    def _entries(self, key: str) -> tuple[Entry, ...]:
+        """The files that stand for a table: its own, else a record that knows it by another name."""
+        catalog = self.catalog
+        return (
+            catalog.by_object[key]
+            or catalog.broken_for(key)
+            or catalog.by_alias[key]
+            # Where the lineage has both names they are two tables, and one's status says nothing of the other.
+            or tuple(entry for entry in catalog.by_pg_object[key] if entry.key not in self.graph.names)
+        )
+
+    def _key_of(self, entry: Entry) -> str:
+        """The table that a record stands for, else its own key."""
+        if self.has_lineage and entry.key not in self.graph.names:
+            for key in map(key_of, (*entry.record.aliases, entry.record.pg_object)):
+                if key in self.graph.names and self._entries(key) == (entry,):
+                    return key
+        return entry.key
+
+    def _is_work(self, key: str, *, has_record: bool) -> bool:
+        if key not in self.graph.names:
+            return True
+        if self.settings.scope and key not in _scope(self.settings.scope, self.graph):
+            return False
+        return has_record or self.settings.roots == "work" or not self.graph.is_root(key)
+
+
+class UnknownObject(UserError):
+    def __init__(self, name: str, plan: Plan) -> None:
+        where = "in the lineage or the registry" if plan.has_lineage else "in the registry"
+        hint = suggestion(name, plan.names().values()) or " list_objects shows what there is."
+        super().__init__(f"No object '{shortened(name)}' {where}.{hint}")
+
+
+def _ambiguity(name: str, entries: tuple[Entry, ...]) -> str:
+    if len({entry.key for entry in entries}) == 1:
+        return doubled(entries)
+    records = listed(sorted(f"{entry.record.name} ({entry.file})" for entry in entries))
+    return f"'{name}' is the alias or pg_object of several records: {records}. Name one of them, or make it unique."
+
+
+@lru_cache(maxsize=1)
+def _scope(selector: str, graph: Graph) -> Collection[str]:
+    try:
+        return select(selector, graph)
+    except UserError as error:
+        raise UserError(f"Fix `registry.scope` in bearings.yaml: {error}") from error

@@ -1,0 +1,23 @@
+"""Requests that a user picks from the host's menu. They cost no tokens until then."""
+
+from bearings.tools.toolset import Prompt
+
+PROMPTS = [
+    Prompt(
+        name="next_task",
+        description="Find what to work on next.",
+        text='Help me choose my next task. First call list_objects with owner="me", and tell me if I hold unfinished '
+        "work. Then call list_ready, and suggest up to three objects that free the most work, with a reason for each. "
+        "Claim one with claim_object only after I have chosen.",
+        needs=["list_objects", "list_ready"],
+    ),
+    Prompt(
+        name="progress_report",
+        description="Summarise the migration's progress over the last week.",
+        text="Write a short progress report on the migration, in my language. Take the totals from list_objects, the "
+        'last week\'s changes from get_history with since="7d", and what holds up the most from list_ready if you have '
+        "it. Cover what was finished, who is working on what, what is blocked and why, and claims that look old. "
+        "Use only figures that the tools gave.",
+        needs=["list_objects", "get_history"],
+    ),
+]

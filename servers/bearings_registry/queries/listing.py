@@ -1,0 +1,122 @@
+"""Who has what, and how far it has come."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from bearings.graph import mermaid
+from bearings.names import key_of, searchable, suggestion
+from bearings.paging import page
+from bearings.wording import counted, listed, shortened
+from bearings_registry.phrases import broken_files, claim_age
+from bearings_registry.plan import BROKEN, NO_RECORD, NOT_WORK, Item, Plan
+
+_STYLES = {
+    "open": "fill:#f1f3f5,stroke:#868e96,color:#212529",
+    "active": "fill:#d0ebff,stroke:#1971c2,color:#212529",
+    "blocked": "fill:#ffe3e3,stroke:#c92a2a,color:#212529",
+    "done": "fill:#d3f9d8,stroke:#2b8a3e,color:#212529",
+    "excused": "fill:#ffffff,stroke:#adb5bd,stroke-dasharray:4,color:#212529",
+}
+
+
+@dataclass(frozen=True)
+class Filters:
+    select: str
+    status: str
+    owner: str
+    text: str
+
+
+class Listing:
+    def __init__(self, plan: Plan, user: str, filters: Filters) -> None:
+        self._plan = plan
+        self._owners = plan.owners()
+        self._distances = plan.select(filters.select) if filters.select else None
+        self._remark = ""
+        items = plan.in_load_order(self._distances)
+        if filters.status:
+            items = self._with_status(items, filters.status)
+        if filters.owner:
+            items = self._with_owner(items, filters.owner, user)
+        if filters.text:
+            words = searchable(filters.text).split()
+            items = [item for item in items if all(map(self._searchable(item).__contains__, words))]
+        self._items = items
+
+    def as_text(self, offset: int) -> str:
+        problems = self._plan.catalog.problems()
+        # The head has room for a few broken files only.
+        rest = ["Broken records:", *(f"  {problem}" for problem in problems)] if len(problems) > 3 else []
+        return page(list(self._head()), [*map(self._line, self._items), *rest], offset)
+
+    def as_mermaid(self) -> str:
+        items = {item.key: item for item in self._items}
+        if not items:
+            return self.as_text(0)
+
+        def describe(key: str) -> tuple[list[str], str]:
+            item = items[key]
+            state = ", ".join(filter(None, [item.label, item.record.owner]))
+            return [item.name, state], "excused" if item.label == NOT_WORK else item.status.category
+
+        distances = {key: self._distances[key] if self._distances else 0 for key in items}
+        return mermaid.diagram(list(self._head()), self._plan.graph, distances, describe, _STYLES)
+
+    def _with_status(self, items: Sequence[Item], status: str) -> list[Item]:
+        statuses = self._plan.statuses
+        written = (entry.record.status for entry in self._plan.catalog.files.values())
+        known = {key_of(name) for name in {NO_RECORD, NOT_WORK, BROKEN.name, *statuses.names, *written}}
+        names = [status] if key_of(status) in known else filter(str.strip, status.split(","))
+        wanted = {key_of(name if key_of(name) in known else statuses.require(name).name) for name in names}
+        if key_of(statuses.first_open.name) in wanted:
+            wanted.add(NO_RECORD)
+        return [item for item in items if key_of(item.label) in wanted]
+
+    def _with_owner(self, items: Sequence[Item], owner: str, user: str) -> list[Item]:
+        is_me = key_of(owner) == "me"
+        name = user if is_me else owner
+        wanted = key_of(name)
+        if wanted not in self._owners:
+            known = sorted(self._owners.values())
+            who = f"You are '{user}' (set by --user), who" if is_me else f"'{shortened(owner)}'"
+            self._remark = f"{who} owns nothing.{suggestion(name, known)} Known owners: {listed(known, 50) or 'none'}."
+            return []
+        return [item for item in items if key_of(item.record.owner) == wanted]
+
+    def _searchable(self, item: Item) -> str:
+        record, description = item.record, self._plan.graph.descriptions.get(item.key, "")
+        return searchable(" ".join([item.name, record.name, description, *record.fields.values(), *record.notes]))
+
+    def _head(self) -> Iterator[str]:
+        plan, items = self._plan, self._items
+        labels = Counter(item.label for item in items)
+        order = dict.fromkeys([*plan.statuses.names, *sorted(labels)])
+        by_status = listed([f"{labels[label]} {label}" for label in order if labels[label]], most=40)
+        yield counted(len(items), "object") + (f": {by_status}" if items else "")
+        owners: Counter[str] = Counter()
+        for owner, count in Counter(item.record.owner for item in items if item.record.owner).items():
+            owners[self._owners[key_of(owner)]] += count
+        if owners:
+            yield "Owners: " + listed([f"{owner} {count}" for owner, count in owners.most_common()], 40, 800)
+        unlisted = [
+            label for label in labels if label not in plan.statuses and label not in (NO_RECORD, NOT_WORK, BROKEN.name)
+        ]
+        if unlisted:
+            yield f"Unlisted statuses, which count as blocked: {listed(unlisted, characters=300)}"
+        if plan.has_lineage and (outside := sum(item.key not in plan.graph.names for item in items)):
+            yield f"{counted(outside, 'record')} not in the lineage"
+        yield from (self._remark, broken_files(plan), *plan.notices)
+
+    def _line(self, item: Item) -> str:
+        record, category = item.record, item.status.category
+        parts = [item.name, item.label, record.owner]
+        if record.owner and category != "done" and (age := claim_age(record)):
+            parts.append(f"claimed {age} ago")
+        if category == "blocked" and record.notes:
+            parts.append(shortened(record.notes[-1], 200))
+        if self._plan.has_lineage and item.key not in self._plan.graph.names:
+            parts.append("not in the lineage")
+        elif item.entry and not item.is_work:
+            parts.append("outside scope")
+        return " | ".join(filter(None, [*parts, shortened(item.problem, 200)]))

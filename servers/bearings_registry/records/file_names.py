@@ -1,0 +1,27 @@
+"""Which files are records, and what a new record's file is called."""
+
+import hashlib
+import re
+
+from bearings.settings.flags import FILE_NAME
+
+_PLAIN = re.compile(r"[a-z0-9_][a-z0-9_.-]{0,79}")
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
+
+
+def is_record_file(path: str) -> bool:
+    """For a path within the registry, with forward slashes. Hidden files and the team's settings are not records."""
+    parts = path.lower().split("/")
+    return (
+        parts[-1].endswith((".yaml", ".yml"))
+        and parts[-1] != FILE_NAME
+        and not any(part.startswith(".") for part in parts)
+    )
+
+
+def file_name(key: str) -> str:
+    """Depends on the object alone, so that two people who create one record at once meet at one file."""
+    if _PLAIN.fullmatch(key) and not _WINDOWS_DEVICE.match(key) and is_record_file(f"{key}.yaml"):
+        return f"{key}.yaml"
+    slug = re.sub(r"[^a-z0-9]+", "_", key).strip("_")[:60] or "x"
+    return f"{slug}+{hashlib.sha256(key.encode('utf-8')).hexdigest()[:12]}.yaml"

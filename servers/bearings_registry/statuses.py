@@ -1,0 +1,57 @@
+"""The team's statuses. Rules speak of categories, so a team may name and add statuses freely."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from bearings.errors import UserError
+from bearings.names import key_of, suggestion
+from bearings.settings.project import Category, StatusSettings
+from bearings.wording import shortened
+
+
+class Status(NamedTuple):
+    name: str
+    category: Category
+    meaning: str = ""
+
+
+DEFAULT_STATUSES = (
+    Status("todo", "open", "Not started"),
+    Status("in_progress", "active", "Someone is working on it"),
+    Status("review", "active", "Built, and waiting to be checked"),
+    Status("blocked", "blocked", "Cannot go on; the last note says why"),
+    Status("finished", "done", "Migrated"),
+    Status("skipped", "done", "Will not be migrated"),
+)
+
+
+class Statuses:
+    def __init__(self, configured: Mapping[str, StatusSettings]) -> None:
+        statuses = [Status(name, each.category, each.meaning) for name, each in configured.items()]
+        self._by_key = {key_of(status.name): status for status in statuses or DEFAULT_STATUSES}
+        self.first_open = next(status for status in self if status.category == "open")
+        self.first_active = next(status for status in self if status.category == "active")
+
+    def __iter__(self) -> Iterator[Status]:
+        return iter(self._by_key.values())
+
+    def __contains__(self, name: str) -> bool:
+        return key_of(name) in self._by_key
+
+    @property
+    def names(self) -> list[str]:
+        return [status.name for status in self]
+
+    def of(self, written: str) -> Status:
+        """What a record's text means. An unlisted status counts as blocked, which starts no work by mistake."""
+        if not written:
+            return self.first_open
+        return self._by_key.get(key_of(written)) or Status(written, "blocked")
+
+    def require(self, name: str) -> Status:
+        if name not in self:
+            raise UserError(
+                f"Unknown status '{shortened(name)}'.{suggestion(name, self.names)} "
+                f"The statuses are: {', '.join(self.names)}."
+            )
+        return self.of(name)

@@ -1,0 +1,108 @@
+"""`.bearings/history.jsonl`: one line for each commit, written before its files are."""
+
+import json
+import os
+from datetime import datetime
+from pathlib import Path, PureWindowsPath
+
+from bearings_registry.records.file_names import is_record_file
+from bearings_registry.stores.interface import FileChange, Revision
+
+_FORMAT = 1
+
+
+class Journal:
+    """Used under the folder's lock.
+
+    From `begin` to `finish` a marker file holds the place of the line in progress. The files alone could not tell
+    an interrupted commit from one that a person later undid by hand.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self._lines = folder / "history.jsonl"
+        self._marker = folder / "pending"
+
+    def begin(self, operation: str, revision: Revision) -> None:
+        """Once this returns the commit is decided, and will be completed even if the process dies."""
+        entry = {
+            "v": _FORMAT,
+            "id": operation,
+            "time": revision.time.isoformat(timespec="seconds"),
+            "user": revision.author,
+            "changes": [
+                {"file": f, "before": _text(before), "after": _text(after)} for f, before, after in revision.files
+            ],
+        }
+        line = json.dumps(entry, ensure_ascii=False).encode("utf-8", "backslashreplace") + b"\n"
+        with self._lines.open("a+b") as lines:
+            if size := lines.seek(0, os.SEEK_END):
+                lines.seek(-1, os.SEEK_END)
+                line = line if lines.read(1) == b"\n" else b"\n" + line  # An editor may drop the last line end.
+            write_synced(self._marker, str(size).encode("ascii"))
+            lines.write(line)
+            lines.flush()
+            os.fsync(lines.fileno())
+
+    def finish(self) -> None:
+        self._marker.unlink(missing_ok=True)
+
+    def abandon(self) -> None:
+        """Take back the line in progress."""
+        if (start := self._start()) is not None and self._lines.exists():
+            os.truncate(self._lines, min(start, self._lines.stat().st_size))
+        self.finish()
+
+    def interrupted(self) -> Revision | None:
+        """The commit that a dead process left half done. One whose line is incomplete never happened."""
+        if not self._marker.exists():
+            return None
+        if (start := self._start()) is not None and self._lines.exists():
+            with self._lines.open("rb") as lines:
+                lines.seek(start)
+                tail = lines.read()
+            if tail.endswith(b"\n"):
+                if revision := _revision(tail):
+                    return revision
+                self.finish()  # Whole lines that are not our one: the journal was merged since. Keep them.
+        self.abandon()
+        return None
+
+    def revisions(self) -> list[Revision | None]:
+        """Oldest first, with None for a line that cannot be read."""
+        if not self._lines.exists():
+            return []
+        with self._lines.open("rb") as lines:
+            return [_revision(line) for line in lines if line.strip()]
+
+    def _start(self) -> int | None:
+        marked = self._marker.read_bytes() if self._marker.exists() else b""
+        return int(marked) if marked.isdigit() else None
+
+
+def write_synced(path: Path, content: bytes) -> None:
+    with path.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _revision(line: bytes) -> Revision | None:
+    try:
+        entry = json.loads(line)
+        files = [FileChange(each["file"], _bytes(each["before"]), _bytes(each["after"])) for each in entry["changes"]]
+        # The folder may be shared, so a line must not be able to name a file outside it.
+        paths = [PureWindowsPath(change.file) for change in files]
+        if entry["v"] == _FORMAT and all(is_record_file(path.as_posix()) and not path.anchor for path in paths):
+            return Revision(datetime.fromisoformat(entry["time"]).astimezone(), entry["user"], files)
+    except (ValueError, KeyError, TypeError, AttributeError):
+        pass
+    return None
+
+
+# Bytes that are not UTF-8 travel as escaped surrogates, and come back exactly.
+def _text(content: bytes | None) -> str | None:
+    return None if content is None else content.decode("utf-8", "surrogateescape")
+
+
+def _bytes(text: str | None) -> bytes | None:
+    return None if text is None else text.encode("utf-8", "surrogateescape")

@@ -1,0 +1,155 @@
+"""A change to one record, and a decision to make several in one commit."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from bearings.errors import UserError
+from bearings.names import key_of, tidy
+from bearings.wording import counted, listed, shortened
+from bearings_registry.limits import NAME_CHARACTERS, NOTE_CHARACTERS
+from bearings_registry.plan import Item, Plan
+from bearings_registry.records.editing import edited, new_record
+from bearings_registry.records.file_names import file_name
+from bearings_registry.records.record import CORE_KEYS, Record, canonical_key
+from bearings_registry.statuses import Status
+from bearings_registry.stores.interface import Write
+
+_DATE = re.compile(r"\d{4}-\d\d-\d\d ")
+_MOST_MESSAGE_LINES = 50
+
+
+@dataclass
+class Change:
+    """Collects only what differs from the record, so a repeated call comes to nothing."""
+
+    item: Item
+    creates: bool = False  # Make the record even if nothing is set.
+    values: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    _status: Status | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self.values or self.notes or (self.creates and not self.item.entry))
+
+    @property
+    def status(self) -> Status:
+        return self._status or self.item.status
+
+    @property
+    def owner(self) -> str:
+        return self.values.get("owner", self.item.record.owner)
+
+    def set_status(self, status: Status) -> None:
+        if status != self.item.status:
+            self._status, self.values["status"] = status, status.name
+
+    def set_owner(self, owner: str) -> None:
+        """A new owner's claim starts now; no owner, no claim."""
+        if len(owner) > NAME_CHARACTERS:
+            raise UserError(f"An owner's name may have {NAME_CHARACTERS} characters at most.")
+        if key_of(owner) != key_of(self.item.record.owner):
+            self.values["owner"] = tidy(owner)
+            self.restart_claim()
+
+    def restart_claim(self) -> None:
+        self._set("claimed_at", datetime.now().astimezone().isoformat(timespec="seconds") if self.owner else "")
+
+    def set_fields(self, fields: Mapping[str, str]) -> None:
+        """An empty value clears its field."""
+        existing = self.item.record.values
+        spellings = {key_of(key): key for key in existing}
+        for given, value in fields.items():
+            key = given if given in existing else spellings.get(key_of(given), canonical_key(tidy(given)))
+            if key in CORE_KEYS:
+                raise UserError(
+                    f"'{given}' cannot be set in fields. Use the status, owner and note arguments; "
+                    "object and claimed_at are not set by hand."
+                )
+            if not 0 < len(key) <= NAME_CHARACTERS or key == "<<":
+                raise UserError(f"'{shortened(given)}' cannot name a field: use a word, such as jira.")
+            self._set(key, tidy(value) if key == "pg_object" else value.strip())
+
+    def add_note(self, author: str, text: str) -> None:
+        """Dated and signed. The author's latest note is not written twice."""
+        text = text.strip()
+        if len(text) > NOTE_CHARACTERS:
+            raise UserError(
+                f"A note may have {NOTE_CHARACTERS:,} characters, and this one has {len(text):,}. Shorten it."
+            )
+        signed = f"{author}: {text}"
+        latest = (*self.item.record.notes, *self.notes)[-1:]
+        if text and not any(note == text or (_DATE.match(note) and note[11:] == signed) for note in latest):
+            self.notes.append(f"{datetime.now().astimezone():%Y-%m-%d} {signed}")
+
+    def result(self) -> Item:
+        """The object as it will be."""
+        before = self.item.record
+        values = {key: value for key, value in {**before.values, **self.values}.items() if value}
+        record = replace(before, values=values, notes=(*before.notes, *self.notes))
+        return self.item._replace(record=record, status=self.status)
+
+    def described(self) -> str:
+        """`status todo -> in_progress; owner none -> anna`."""
+        before, after = self.item.record, self.result().record
+        parts = [] if self.item.entry else ["new record"]
+        if self._status:
+            parts.append(f"status {self.item.status.name} -> {self._status.name}")
+        parts += differences(before, after)
+        return "; ".join([*parts, *([f"{counted(len(self.notes), 'note')} added"] if self.notes else [])])
+
+    def _set(self, key: str, value: str) -> None:
+        if value != self.item.record.values.get(key, ""):
+            self.values[key] = value
+
+
+def differences(before: Record, after: Record, width: int = 60) -> list[str]:
+    """`key old -> new` for the owner and each field that differs."""
+    keys = dict.fromkeys(["owner", *before.fields, *after.fields])
+    pairs = ((key, before.values.get(key, ""), after.values.get(key, "")) for key in keys)
+    return [
+        f"{key} {shortened(old, width) or 'none'} -> {shortened(new, width) or 'none'}"
+        for key, old, new in pairs
+        if old != new
+    ]
+
+
+@dataclass(frozen=True)
+class Decision:
+    verb: str  # Starts the commit message: claim, release, update, note, import.
+    changes: Sequence[Change]
+    reply: Sequence[str]
+
+    def writes(self, plan: Plan) -> dict[str, Write]:
+        return dict(_write(change, plan) for change in self.changes if change)
+
+    def message(self, user: str) -> str:
+        changes = [change for change in self.changes if change]
+        statuses = {change.values.get("status") for change in changes}
+        status = statuses.pop() if len(statuses) == 1 and self.verb == "update" else None
+        names = listed([shortened(change.item.name, 60) for change in changes], most=3)
+        body = [line for change in changes[:_MOST_MESSAGE_LINES] for line in _message_lines(change)]
+        more = [f"and {len(changes) - _MOST_MESSAGE_LINES} more"] if len(changes) > _MOST_MESSAGE_LINES else []
+        lines = [f"{self.verb.capitalize()} {names}{f': {status}' if status else ''} ({user})", "", *body, *more]
+        return "\n".join("".join(sign if sign.isprintable() else " " for sign in line) for line in lines)
+
+
+def _message_lines(change: Change) -> Iterable[str]:
+    # Each starts with a dash or a space, so that no name or note can pass for a Git trailer.
+    return [f"- {change.item.name}: {change.described()}", *(f"  {shortened(note, 200)}" for note in change.notes)]
+
+
+def _write(change: Change, plan: Plan) -> tuple[str, Write]:
+    item = change.item
+    if entry := item.entry:
+        content = edited(entry.file, entry.stored.content, change.values, change.notes)
+        return entry.file, Write(content, entry.stored.version)
+    file = file_name(item.key)
+    for other in plan.catalog.by_folded_file[file]:
+        raise UserError(
+            f"The record of {item.name} would be {file}, but {other.file} is the record of {other.record.name}. "
+            "Rename that file."
+        )
+    values = {"status": item.status.name, **change.values}
+    return file, Write(edited(file, new_record(item.name), values, change.notes), None)

@@ -1,0 +1,58 @@
+"""What a write tells its author: what changed, and what follows from it."""
+
+from collections.abc import Iterator, Sequence
+
+from bearings.wording import counted, listed, shortened
+from bearings_registry.phrases import with_state
+from bearings_registry.plan import Item, Plan
+from bearings_registry.writes.change import Change
+
+_MOST_NAMES = 20
+
+
+def receipt(changes: Sequence[Change]) -> Iterator[str]:
+    made = [change for change in changes if change]
+    if len(made) > 1:
+        yield f"Updated {len(made)} objects"
+    yield from (shortened(f"{change.item.name}: {change.described()}", 250) for change in made[:_MOST_NAMES])
+    if len(made) > _MOST_NAMES:
+        yield f"and {len(made) - _MOST_NAMES} more"
+    if same := [with_state(change.item) for change in changes if not change]:
+        yield f"No change, already so: {listed(same, characters=700)}"
+
+
+def briefing(plan: Plan, item: Item) -> Iterator[str]:
+    """What someone who takes an object should know first."""
+    if item.record.notes:
+        yield f"Last note: {shortened(item.record.notes[-1], 1_000)}"
+    if blockers := plan.blockers(item.key):
+        yield f"Unfinished sources: {listed([with_state(blocker) for blocker in blockers])}"
+
+
+def consequences(plan: Plan, changes: Sequence[Change]) -> Iterator[str]:
+    """What finishing made ready, and what reopening puts in doubt. No status changes by itself."""
+    graph = plan.graph
+    after = plan.supposing([change.result() for change in changes])
+    moved = [
+        each for each in changes if each.item.key in graph.names and _is_done(each.item) != _is_done(each.result())
+    ]
+    if finished := [change.item for change in moved if not _is_done(change.item)]:
+        targets = sorted({target for item in finished for target in graph.targets[item.key]})
+        ready = [after.item(key).name for key in targets if _became_ready(plan, after, key)]
+        yield f"Now ready: {listed(ready, characters=700)}" if ready else "Nothing new became ready."
+        unfinished = {blocker.key: blocker for item in finished for blocker in after.blockers(item.key)}
+        if unfinished:
+            sources = listed([with_state(item) for item in unfinished.values()], characters=700)
+            yield f"Warning: {counted(len(unfinished), 'direct source')} not done: {sources}"
+    if reopened := {change.item.key for change in moved if _is_done(change.item)}:
+        downstream = (after.item(key) for key in graph.downstream(reopened) if key not in reopened)
+        if built := [with_state(item) for item in downstream if item.status.category in ("done", "active")]:
+            yield f"Downstream, and may need another look (their statuses stay): {listed(built, characters=700)}"
+
+
+def _is_done(item: Item) -> bool:
+    return item.status.category == "done"
+
+
+def _became_ready(before: Plan, after: Plan, key: str) -> bool:
+    return after.is_ready(after.item(key)) and not before.is_ready(before.item(key))
