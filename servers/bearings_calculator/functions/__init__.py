@@ -1,0 +1,1 @@
+"""The functions and constants that an expression may name; `catalog` lists them all."""

@@ -1,0 +1,124 @@
+"""Functions of whole numbers."""
+
+from collections.abc import Sequence
+
+from flint import fmpq, fmpz
+
+from bearings.errors import UserError
+from bearings_calculator import limits
+from bearings_calculator.functions.special import gamma, lgamma
+from bearings_calculator.numbers import arithmetic, powers
+from bearings_calculator.numbers.decisions import integer
+from bearings_calculator.numbers.reals import ONE, TWO, ZERO, Real, settled
+from bearings_calculator.numbers.work import work
+
+_MODULAR_POWER_COST = 2**38  # Bits of the exponent times squared bits of the modulus: about 6,500 bits of each.
+_RANGE_DIGITS = 100
+
+
+def factorial(n: Real) -> Real:
+    return gamma(fmpq(_natural(n, "A factorial's argument (for others, use gamma(x+1))") + 1))
+
+
+def perm(n: Real, k: Real | None = None) -> Real:
+    items = _natural(n, "Each argument of perm")
+    chosen = items if k is None else _natural(k, "Each argument of perm")
+    if chosen > items:
+        return ZERO
+    if chosen * (items.bit_length() - 3) <= limits.EXACT_BITS:
+        return settled(fmpq((items - chosen + 1).rising(int(chosen))))
+    return powers.exp(arithmetic.subtract(lgamma(fmpq(items + 1)), lgamma(fmpq(items - chosen + 1))))
+
+
+def comb(n: Real, k: Real) -> Real:
+    items, chosen = _natural(n, "Each argument of comb"), _natural(k, "Each argument of comb")
+    if chosen > items:
+        return ZERO
+    chosen = min(chosen, items - chosen)
+    if items <= limits.EXACT_BITS:
+        return settled(fmpq(fmpz.bin_uiui(int(items), int(chosen))))
+    return arithmetic.divide(perm(fmpq(items), fmpq(chosen)), factorial(fmpq(chosen)))
+
+
+def isqrt(n: Real) -> Real:
+    return fmpq(_natural(n, "The argument of isqrt").isqrt())
+
+
+def gcd(numbers: Sequence[Real]) -> Real:
+    result = fmpz(0)
+    for number in numbers:
+        work.check_time()
+        result = result.gcd(integer(number, "Each argument of gcd"))
+    return fmpq(result)
+
+
+def lcm(numbers: Sequence[Real]) -> Real:
+    result: Real = ONE
+    for number in numbers:
+        result = settled(fmpq(integer(result, "The lcm").lcm(integer(number, "Each argument of lcm"))))
+    return result
+
+
+def power(base: Real, exponent: Real, modulus: Real | None = None) -> Real:
+    if modulus is None:
+        return powers.power(base, exponent)
+    a, b, m = (integer(number, "Each argument of pow(a, b, m)") for number in (base, exponent, modulus))
+    if m == 0:
+        raise UserError("Division by zero: the modulus of pow(a, b, m) is 0.")
+    if b.bit_length() * m.bit_length() ** 2 > _MODULAR_POWER_COST:
+        raise UserError(f"pow(a, b, m) would exceed the limit of {limits.SECONDS} s of work. Use a smaller b or m.")
+    if b < 0 and a.gcd(m) != 1:
+        raise UserError("A negative power needs an inverse, and a has none modulo m: they share a factor.")
+    return ZERO if abs(m) == 1 else fmpq(pow(a % abs(m), b, abs(m)) % m)
+
+
+def invert(n: Real) -> Real:
+    return fmpq(~_bits(n))
+
+
+def bitwise_and(left: Real, right: Real) -> Real:
+    return fmpq(_bits(left) & _bits(right))
+
+
+def bitwise_or(left: Real, right: Real) -> Real:
+    return fmpq(_bits(left) | _bits(right))
+
+
+def xor(numbers: Sequence[Real]) -> Real:
+    result = fmpz(0)
+    for number in numbers:
+        work.check_time()
+        result ^= _bits(number)
+    return fmpq(result)
+
+
+def shift_left(n: Real, places: Real) -> Real:
+    return arithmetic.multiply(fmpq(_bits(n)), powers.power(TWO, fmpq(_natural(places, "A shift"))))
+
+
+def shift_right(n: Real, places: Real) -> Real:
+    bits = _bits(n)
+    return fmpq(bits >> int(min(_natural(places, "A shift"), fmpz(bits.bit_length()))))
+
+
+def steps(start: Real, stop: Real | None = None, step: Real = ONE) -> range:
+    bounds = [
+        integer(number, "Each argument of range") for number in ((ZERO, start) if stop is None else (start, stop))
+    ]
+    stride = integer(step, "Each argument of range")
+    if stride == 0:
+        raise UserError("The step of a range must not be 0.")
+    if max(map(abs, [*bounds, stride])) > 10**_RANGE_DIGITS:
+        raise UserError(f"The range is too large: the limit for its arguments is 10^{_RANGE_DIGITS}.")
+    return range(bounds[0], bounds[1], stride)
+
+
+def _bits(number: Real) -> fmpz:
+    return integer(number, "Each operand of a bitwise operation")
+
+
+def _natural(number: Real, role: str) -> fmpz:
+    whole = integer(number, role)
+    if whole < 0:
+        raise UserError(f"{role} must not be negative: that is outside its domain.")
+    return whole

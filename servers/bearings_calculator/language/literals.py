@@ -1,0 +1,24 @@
+"""Numbers as written, read exactly."""
+
+from flint import fmpq, fmpz
+
+from bearings_calculator.language.tree import Chain, Constant, Node, Tower
+
+_LARGEST_READY_EXPONENT = 400
+
+
+def literal(text: str) -> Node:
+    """Decimal digits go through fmpz, because int refuses more than 4,300 of them."""
+    if text.isdecimal():
+        return Constant(fmpq(fmpz(text)))
+    text = text.lower().replace("_", "").replace("−", "-")
+    if text.startswith(("0x", "0b", "0o")):
+        return Constant(fmpq(int(text, 0)))
+    mantissa, _, written_exponent = text.partition("e")
+    whole, _, fraction = mantissa.partition(".")
+    digits = fmpq(fmpz(whole + fraction))
+    exponent = fmpz(written_exponent.removeprefix("+") or "0") - len(fraction)
+    if abs(exponent) <= _LARGEST_READY_EXPONENT:
+        return Constant(digits * fmpq(10) ** exponent)
+    # The evaluator checks the size of a power before it works it out.
+    return Chain(Constant(digits), [("*", Tower([Constant(fmpq(10)), Constant(fmpq(exponent))]))])
