@@ -1,0 +1,52 @@
+"""Tells a dbt manifest from OpenLineage events, by what the file holds."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from bearings.errors import UserError
+from bearings.graph.readers.code_files import bytes_of, encoding_notice
+from bearings.graph.readers.dbt import is_from_dbt, read_manifest
+from bearings.graph.readers.openlineage import is_event, read_events
+from bearings.graph.reading import Reading
+from bearings.settings.project import LineageSource
+from bearings.text import decode
+
+
+def read_json(source: LineageSource) -> Reading:
+    decoded = decode(bytes_of(source.path), source.encoding)
+    reading = _read(source.path.name, decoded.text)
+    if not decoded.is_unicode:
+        reading.notices.append(encoding_notice([reading.label], decoded.encoding))
+    return reading
+
+
+def _read(label: str, text: str) -> Reading:
+    try:
+        content = json.loads(text)
+    except RecursionError:
+        raise UserError(f"{label} is nested too deeply to be a dbt manifest or OpenLineage events.") from None
+    except ValueError as error:
+        if not any(is_event(event) for _, event in _lines(text, whole_only=True)):
+            raise UserError(f"{label} is not valid JSON: {error}. Save or export it again.") from error
+        return read_events(label, "line", _lines(text))
+    if is_from_dbt(content):
+        return read_manifest(label, content)
+    # Marquez's API wraps its list of events.
+    events = content.get("events", [content]) if isinstance(content, dict) else content
+    if isinstance(events, list) and any(map(is_event, events)):
+        return read_events(label, "event", enumerate(events, 1))
+    raise UserError(
+        f"{label} holds neither a dbt manifest nor OpenLineage events. "
+        "Name dbt's target/manifest.json, or run events as a JSON array or JSON Lines."
+    )
+
+
+def _lines(text: str, *, whole_only: bool = False) -> Iterator[tuple[int, Any]]:
+    """Each line's number and value, which is None if it is not JSON. `whole_only` passes over indented lines."""
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.startswith("{") if whole_only else line.strip():
+            try:
+                yield number, json.loads(line)
+            except (ValueError, RecursionError):
+                yield number, None

@@ -1,0 +1,138 @@
+"""Follows rows through what lives only as long as a script: temp tables, cursors and variables."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from bearings.graph.readers.sql.script import Flow, NotUnderstood, Script, Source
+from bearings.graph.readers.sql.tokens import Tokens, word
+from bearings.names import key_of
+
+_ONLY_A_PLACEHOLDER = re.compile(r"(?:^|\.)(?:\{\{.*\}\}|\$?\{[^}]*\}|\$\(\w+\)|%\(\w+\)s|[&:]+[\w\"']+|(?<=\.)@\w+)$")
+
+
+@dataclass
+class Routine:
+    """A procedure, function, trigger or package; or, with no name, the script outside them."""
+
+    name: str = ""
+    variables: dict[str, set[Source]] = field(default_factory=dict)
+    cursors: dict[str, set[Source]] = field(default_factory=dict)
+    temporaries: set[str] = field(default_factory=set)  # Those that it has created itself.
+    result_table: str = ""  # The @table of a T-SQL function.
+    blocks: int = 0  # BEGINs that still await their END.
+    loops: list[list[str]] = field(default_factory=list)  # The row variables of each loop that is open.
+
+    def inner(self, name: str) -> "Routine":
+        return Routine(name, dict(self.variables), dict(self.cursors))
+
+
+class Bridges:
+    """Takes a script's reads and writes in order, and records those between lasting tables."""
+
+    def __init__(self) -> None:
+        self.script = Script()
+        self.routines = [Routine()]
+        self.line = 0
+        self._temporaries: dict[str, set[Source]] = {}
+
+    @property
+    def routine(self) -> Routine:
+        return self.routines[-1]
+
+    def report(self, reason: str) -> None:
+        self.script.unread.append((self.line, reason))
+
+    def behind(self, sources: Iterable[Source]) -> set[Source]:
+        """The sources, with each temp table replaced by what it has been filled from."""
+        found: set[Source] = set()
+        for source in sources:
+            key = _temporary_key(source.name)
+            if source.kind != "table":
+                found.add(source)
+            elif key in self._temporaries:
+                found |= self._temporaries[key]
+            elif key in ("inserted", "deleted") and key in self.routine.variables:
+                found |= self.routine.variables[key]
+            elif key.startswith(("#", "@")):
+                self.report(f"{source.name} is filled outside this script")
+            elif _ONLY_A_PLACEHOLDER.search(key):
+                self.report(f"the table {source.name} is named only when the script runs")
+            else:
+                found.add(source)
+        return found
+
+    def carried(self, tokens: Tokens) -> set[Source]:
+        """What the variables that a statement mentions were filled from."""
+        found: set[Source] = set()
+        if variables := self.routine.variables:
+            for index, token in enumerate(tokens):
+                if token.is_name and word(tokens, index - 1) != ".":
+                    found |= variables.get(variable_key(token.value), set())
+        return found
+
+    def write(self, target: str, sources: set[Source]) -> None:
+        key = _temporary_key(target)
+        if not target:
+            raise NotUnderstood("it is not clear which table it changes")
+        if key == self.routine.result_table:
+            self.give_back(sources)
+        if key in self._temporaries or key.startswith(("#", "@")):
+            self._temporaries.setdefault(key, set()).update(sources)
+        elif not _ONLY_A_PLACEHOLDER.search(key):
+            self.create(target, sources)
+        elif sources:
+            self.report(f"the table {target} is named only when the script runs")
+
+    def create(self, target: str, sources: set[Source]) -> None:
+        self.script.tables.add(target)
+        self.flow(target, sources)
+
+    def flow(self, target: str, sources: set[Source]) -> None:
+        if sources:
+            self.script.flows.append(Flow(target, sorted(sources), self.line, self.routine.name))
+
+    def give_back(self, sources: set[Source]) -> None:
+        """Note what the routine returns."""
+        results = self.script.results
+        results[self.routine.name] = sorted({*results.get(self.routine.name, ()), *sources})
+
+    def create_temporary(self, name: str, *, replace: bool = False) -> None:
+        key = _temporary_key(name)
+        # To create it twice with no DROP between, a routine must be in two branches of an IF. Both count.
+        if replace or key not in self.routine.temporaries or key not in self._temporaries:
+            self._temporaries[key] = set()
+        self.routine.temporaries.add(key)
+        self.script.temporaries.add(name)
+
+    def empty(self, name: str) -> None:
+        if (key := _temporary_key(name)) in self._temporaries:
+            self._temporaries[key] = set()
+
+    def drop(self, name: str) -> None:
+        key = _temporary_key(name)
+        self.routine.temporaries.discard(key)
+        # In a routine, a DROP is as likely to be in a branch that leaves early.
+        if not self.routine.name and not self.routine.blocks and not key.startswith("#"):
+            self._temporaries.pop(key, None)
+
+    def assign(self, variable: str, sources: set[Source], *, add: bool = False) -> None:
+        """`add` keeps what the variable held, for an assignment to a field or in a branch."""
+        variables, key = self.routine.variables, variable_key(variable)
+        variables[key] = sources | variables.get(key, set()) if add or "." in variable else sources
+
+
+def variable_key(name: str) -> str:
+    return key_of(name.lstrip(":").partition(".")[0])
+
+
+def single_value(sources: set[Source], variable: str) -> set[Source]:
+    return {source._replace(variable=variable) for source in sources}
+
+
+def has_rows(sources: set[Source]) -> bool:
+    return any(not source.variable for source in sources)
+
+
+def _temporary_key(name: str) -> str:
+    return re.sub(r"^(?:pg_temp\.|tempdb\.\w*\.(?=#)|_session\.)", "", key_of(name))

@@ -1,0 +1,45 @@
+"""Reads the head of a procedure, function, trigger or package, up to its body."""
+
+from typing import NamedTuple
+
+from bearings.graph.readers.sql.dialects import TRANSACT_SQL
+from bearings.graph.readers.sql.tokens import BATCH_END, Tokens, name_at, outside_brackets, says, word
+
+ROUTINE_KINDS = {"PROCEDURE", "PROC", "FUNCTION", "TRIGGER", "PACKAGE", "TASK", "EVENT", "MACRO"}
+
+_BARE_BODY = r"BEGIN|DECLARE|SELECT|INSERT INTO|DELETE FROM|MERGE INTO|UPDATE \S+ (?:\. \S+ )?SET|COMPOUND"
+
+
+class Header(NamedTuple):
+    name: str
+    body: int  # The index of the body's first token; of a semicolon if there is no body.
+    table: str  # The table that a trigger watches.
+    function: str  # The function that a Postgres trigger calls.
+    result_table: str  # The @table that a T-SQL function returns.
+
+
+def read_header(tokens: Tokens, kind: int, dialect: str) -> Header:
+    """`kind` is the index of the word PROCEDURE, or the like."""
+    start = kind + 1 + (word(tokens, kind + 1) == "BODY") + 3 * says(tokens, kind + 1, "IF NOT EXISTS")
+    name, start = name_at(tokens, start)
+    is_trigger = word(tokens, kind) == "TRIGGER"
+    table = function = result_table = ""
+    bare_body = "BEGIN|RETURN" if dialect in TRANSACT_SQL else _BARE_BODY
+    body = len(tokens)
+    for index in outside_brackets(tokens, start):
+        current, before = tokens[index].word, tokens[index - 1]
+        if current in ("AS", "IS", "DO"):
+            is_alias = is_trigger and before.word in ("NEW", "OLD", "TABLE", "ROW")
+            if not is_alias and before.kind != "variable" and before.word not in ("EXECUTE", "EXEC"):
+                body = index + 1
+                break
+        elif current in (";", BATCH_END) or says(tokens, index, bare_body):
+            body = index
+            break
+        elif is_trigger and current == "ON" and not table:
+            table = name_at(tokens, index + 1)[0]
+        elif is_trigger and says(tokens, index, "EXECUTE (?:FUNCTION|PROCEDURE)"):
+            function = name_at(tokens, index + 2)[0]
+        elif current == "TABLE" and before.kind == "variable":
+            result_table = before.text.casefold()
+    return Header(name, body, table, function, result_table)

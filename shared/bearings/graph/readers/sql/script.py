@@ -1,0 +1,39 @@
+"""What one SQL file says, whatever its name and its neighbours."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+OWN_TABLE = ""  # The target of a bare SELECT: the table that the file is named after.
+
+
+class NotUnderstood(Exception):
+    """A statement may move data, in a way that cannot be followed. The message says why."""
+
+
+class Source(NamedTuple):
+    """Where rows come from: a table, a routine's result, or the tables whose triggers call a routine."""
+
+    name: str
+    kind: Literal["table", "result", "trigger"] = "table"
+    variable: str = ""  # Set when only a single value comes from there, in this variable.
+
+
+class Flow(NamedTuple):
+    target: str
+    sources: list[Source]
+    line: int
+    routine: str
+
+
+@dataclass
+class Script:
+    flows: list[Flow] = field(default_factory=list)
+    tables: set[str] = field(default_factory=set)  # Those that it creates or loads.
+    descriptions: dict[str, str] = field(default_factory=dict)
+    temporaries: set[str] = field(default_factory=set)
+    results: dict[str, list[Source]] = field(default_factory=dict)  # For each routine, what it returns.
+    triggers: dict[str, list[Source]] = field(default_factory=dict)  # For each trigger function, its tables.
+    includes: list[tuple[int, str]] = field(default_factory=list)  # Line and path of each script that it runs.
+    unread: list[tuple[int, str]] = field(default_factory=list)  # Line and reason.
+    looks_like: str = ""  # Another dialect than the one that it was read as, or "dbt".
+    code_page: str = ""  # Empty for Unicode.
