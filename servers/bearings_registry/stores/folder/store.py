@@ -31,7 +31,7 @@ class FolderStore:
         notice = _PRIVATE.format(self._folder) if self._private else ""
         with self._access(call):
             if not self._folder.exists():
-                absent = f"No folder was found at {self._folder}; the first write makes it."
+                absent = f"The registry folder {self._folder} was not there; a first write makes it."
                 return Changes({}, {}, complete=True, notice=notice or absent)
             stamps, files = scan(self._folder, cursor or {})
         return Changes(stamps, files, complete=cursor is None, notice=notice)

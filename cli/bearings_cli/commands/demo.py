@@ -1,0 +1,56 @@
+"""`bearings demo`."""
+
+from pathlib import Path
+
+import anyio
+import click
+from rich.console import Console
+
+from bearings.errors import UserError
+from bearings.settings.flags import FILE_NAME, Settings
+from bearings.tools.call import Call
+from bearings_cli.demo import migration
+from bearings_cli.options import with_settings
+from bearings_registry.board import write_board
+from bearings_registry.registry import Registry
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", default="bearings-demo", type=click.Path(file_okay=False, path_type=Path))
+@with_settings
+def demo(settings: Settings, folder: Path) -> None:
+    """Make a sample migration in DIR, and talk to all four servers about it."""
+    from bearings_cli.demo.conversation import play
+
+    console = Console(highlight=False, markup=False, emoji=False)
+    folder = folder.absolute()
+    config, board, user = folder / FILE_NAME, folder / "board.html", settings.user_name() or "you"
+    console.print(_prepared(folder), soft_wrap=True)
+    # Only what is personal is passed on: the demo must never write to a real registry.
+    personal = {"--user": user, "--location": settings.location, "--timezone": settings.timezone}
+    anyio.run(play, console, [f"--config={config}", *(f"{flag}={value}" for flag, value in personal.items())])
+    with Registry(Settings(config=str(config))).reading(Call(user)) as plan:
+        write_board(plan, board)
+    console.print(
+        f"\nThe whole migration on one page: {board}\n"
+        "To ask these things in your own chat, connect a host and restart it:\n"
+        f'  bearings install claude-desktop --config "{config}"\n'
+        "The other hosts are codex, kilo, claude-code, cursor and vscode.",
+        soft_wrap=True,
+    )
+
+
+def _prepared(folder: Path) -> str:
+    """Make the sample unless it is there already; nothing of the user's is overwritten."""
+    config = folder / FILE_NAME
+    try:
+        if config.is_file() and config.read_text(encoding="utf-8", errors="replace") == migration.SETTINGS:
+            return f"Going on with the sample migration in {folder}"
+        if folder.exists() and any(folder.iterdir()):
+            raise UserError(f"{folder} holds other files. Name a new or empty folder: bearings demo DIR")
+        migration.generate(folder)
+    except OSError as error:
+        raise UserError(
+            f"Cannot write in {folder}: {error.strerror}. Name another folder: bearings demo DIR"
+        ) from error
+    return f"Made a sample migration from SAP to Postgres in {folder}"

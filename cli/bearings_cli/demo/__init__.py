@@ -1,0 +1,1 @@
+"""A made-up migration, and a conversation about it."""

@@ -1,0 +1,37 @@
+"""Starts a server and talks to it as a host does."""
+
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from typing import Any
+
+from mcp import Client, StdioServerParameters, types
+
+from bearings.tools.tool import Reply
+
+_SECONDS_A_HOST_WAITS = 60
+
+
+class Connection:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+
+    async def definitions(self) -> list[dict[str, Any]]:
+        """Each tool as the model is sent it."""
+        tools = (await self._client.list_tools()).tools
+        return [
+            {"name": each.name, "description": each.description, "inputSchema": each.input_schema} for each in tools
+        ]
+
+    async def call(self, tool: str, arguments: Mapping[str, Any]) -> Reply:
+        result = await self._client.call_tool(tool, dict(arguments))
+        text = "\n".join(block.text for block in result.content if isinstance(block, types.TextContent))
+        return Reply(text, result.is_error)
+
+
+@asynccontextmanager
+async def connected(command: Sequence[str], env: Mapping[str, str] | None = None) -> AsyncIterator[Connection]:
+    """The server gets the few variables that hosts pass on, and `env`."""
+    server = StdioServerParameters(command=command[0], args=list(command[1:]), env=dict(env or {}))
+    # The handshake, because the newer probe gives up on a server that takes ten seconds to start.
+    async with Client(server, mode="legacy", read_timeout_seconds=_SECONDS_A_HOST_WAITS) as client:
+        yield Connection(client)
