@@ -1,0 +1,120 @@
+"""Rows within a table that are not its data: captions, section titles, totals, notes, another table."""
+
+import re
+from collections.abc import Iterator
+
+from bearings.graph.readers.sheet.cells import entry_of
+from bearings.graph.readers.sheet.finding import Block
+from bearings.graph.readers.sheet.headings import heading_of
+from bearings.names import key_of, tidy
+from bearings.tables import cell_at
+from bearings.tables.model import Row
+
+_TOTAL = re.compile(
+    r"(?:(?:grand |sub)?totals?|итого?|всего|разом)(?: \w+)?:? ?\d*|\(\d+ (?:rows?|строк)[\w ]*\)", re.I
+)
+_SIGNATURE = re.compile(
+    r".*:|(?:prepared|approved|reviewed|created|updated|generated|exported|last) (?:by|on|at|updated?|modified)|author"
+    r"|version|date|notes?|legend|автор|версия|дата|примечани[ея]|составил|согласовано|утвердил|обновлено",
+    re.IGNORECASE,
+)
+_FOOTER_ROWS = 60
+
+
+def asides_in(block: Block) -> set[int]:
+    """Their numbers, from 1."""
+    if not block.layout.name_columns:
+        return set()
+    found = [*_caption(block), *_merged_titles(block), *_footer(block), *_other_table(block)]
+    return {number + 1 for number in found if any(block.sheet.rows[number])}
+
+
+def is_note(block: Block, number: int) -> bool:
+    """Whether a row that gives no link is one cell of text, and no table's name."""
+    rows = block.sheet.rows
+    texts = _texts(rows[number])
+    if len(texts) != 1:
+        return False
+    entry = entry_of(texts[0])
+    words = max((len(name.split()) for name in entry.names), default=0)
+    stands_apart = not any(rows[number - 1]) or number - 1 in _above_notes(block, number)
+    return entry.is_prose or (words > 1 and stands_apart and _is_coded(block))
+
+
+def _above_notes(block: Block, number: int) -> list[int]:
+    """The lone cells between a row and the blank row above it."""
+    rows = block.sheet.rows
+    for above in range(number - 1, max(block.start, number - _FOOTER_ROWS), -1):
+        if not any(rows[above]):
+            return list(range(above + 1, number))
+        if len(set(rows[above]) - {""}) > 1:
+            break
+    return []
+
+
+def _texts(row: Row) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(tidy, row))))
+
+
+def _is_coded(block: Block) -> bool:
+    return not any(column.holds_phrases for column in block.layout.name_columns)
+
+
+def _name_cells(block: Block, number: int) -> list[str]:
+    return [tidy(cell_at(block.sheet.rows[number], column.index)) for column in block.layout.name_columns]
+
+
+def _caption(block: Block) -> Iterator[int]:
+    """A second header row that explains or translates the first, or the rule that a SQL client draws under it."""
+    if block.start >= block.end or not block.start:
+        return
+    columns, cells = block.layout.name_columns, _name_cells(block, block.start)
+    if not all(cells) or any(c.values.count(key_of(cell)) > 1 for c in columns for cell in cells):
+        return
+
+    def explains(cell: str, title: str, role: str) -> bool:
+        heading = heading_of(cell)
+        if heading.is_all_known and not heading.role:
+            return " " in cell or len(set(cells)) == 1
+        if heading.role == role and heading.may_name_tables:
+            return " " in cell or cell.isascii() != title.isascii()
+        return (cell.count(" ") > 1 and len(block.sheet.rows) > block.start + 2 and _is_coded(block)) or cell[0] in "(<"
+
+    if all(explains(cell, column.title, column.heading.role) for cell, column in zip(cells, columns, strict=True)):
+        yield block.start
+
+
+def _merged_titles(block: Block) -> Iterator[int]:
+    indexes = [column.index for column in block.layout.name_columns]
+    for span in block.sheet.cells.merged:
+        if span.top < block.end and span.bottom >= block.start and span.left < span.right:
+            covered = sum(span.left <= index <= span.right for index in indexes)
+            is_alone = len(_texts(block.sheet.rows[span.top])) == 1
+            if covered > 1 or (covered and is_alone and span.right - span.left > 1):
+                yield from range(max(span.top, block.start), min(span.bottom + 1, block.end))
+
+
+def _footer(block: Block) -> Iterator[int]:
+    rows, after_blank = block.sheet.rows, False
+    end = next((n + 1 for n in range(block.end - 1, block.start - 1, -1) if any(rows[n])), block.start)
+    for number in range(max(block.start, end - _FOOTER_ROWS), end):
+        first, *rest = _texts(rows[number]) or [""]
+        is_total = _TOTAL.fullmatch(first) and not any(re.search(r"[^\W\d]", text) for text in rest)
+        is_signature = after_blank and _SIGNATURE.fullmatch(first) and not (first.isalpha() and first.islower())
+        if is_total or is_signature:
+            yield number
+        after_blank = not first or (after_blank and bool(is_total or is_signature or not rest))
+
+
+def _other_table(block: Block) -> Iterator[int]:
+    """A change log or a legend under the links: a blank row, then a header of its own, and none of their names."""
+    rows = block.sheet.rows
+    for number in range(block.start + 2, block.end):
+        if any(rows[number - 1]) and any(rows[number - 2]):
+            continue
+        titles = _texts(rows[number])
+        if len(titles) > 1 and all(heading_of(title).is_all_known and "_" not in title for title in titles):
+            above = {cell for n in range(block.start, number) for cell in _name_cells(block, n) if cell}
+            if not any(cell in above for n in range(number, block.end) for cell in _name_cells(block, n)):
+                yield from range(number, block.end)
+                return

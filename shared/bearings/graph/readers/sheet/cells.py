@@ -1,0 +1,102 @@
+"""The names in one cell."""
+
+import re
+from typing import NamedTuple
+
+from bearings.names import tidy
+from bearings.tables.writing import unguarded
+from bearings.wording import shortened
+
+
+class Entry(NamedTuple):
+    names: tuple[str, ...] = ()
+    problem: str = ""  # What the cell holds, if that could not be read.
+    is_prose: bool = False
+    is_placeholder: bool = False
+
+
+BLANK = Entry()
+NOTHING = Entry(is_placeholder=True)  # `-` or `N/A`: as BLANK, but never filled down.
+DITTO = Entry(problem="a ditto mark with nothing above it")
+
+_PLAIN = re.compile(r"(?=[^\d_]*(?:\d|_[^\W_]))[\w/][\w./$#]*")
+_INVISIBLE = re.compile("[\x00-\x08\xad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
+_NOTHING = re.compile(
+    r"[-‐‑–—―−_.]+|[(<\[]?(?:n[/\\.]?a\.?|none|null|nil|nan|blank|empty"
+    r"|not (?:applicable|available|mapped|used|required)"
+    r"|no (?:source|dependenc(?:y|ies)|mapping)|нет|н[/\\.][дап]\.?|нет (?:источника|данных)|отсутствует|пусто|немає"
+    r"|не (?:применимо|используется|требуется))[)>\]]?|\\n|\[\]|\{\}",
+    re.IGNORECASE,
+)
+_DITTO = re.compile(r"[\"”〃↑]|''|-+ ?(?://|\"|«|») ?-+|ditto|(?:same )?as above|то же|см\.? выше", re.IGNORECASE)
+_UNKNOWN = re.compile(
+    r"\?+|tb[dca]|to ?do|unknown|multiple(?: \w+)?|various(?: \w+)?|etc\.?|…|see .+|см\. .+|уточнить|уточняется"
+    r"|неизвестно|(?:derived|calculated|computed) from .+|error:.*",
+    re.IGNORECASE,
+)
+_ERROR = re.compile(r"#(?:N/A|Н/Д|[A-ZА-Я/0]+[!?])|Err:\d+")
+_GENERATED = re.compile(
+    r"[(<\[]?(?:(?:(?:system|auto|etl)[ -]?)?(?:derived|calculated|computed|generated|hard[ -]?coded?|constant)"
+    r"(?: (?:value|field|column|key|(?:in|by) \w+))?|(?:default|static|fixed) value|surrogate key|auto[ -]?increment"
+    r"|sysdate|current_(?:date|timestamp)|\w+\(\)|константа|хардкод|генерируется|вычисляется"
+    r"|(?:вычисляемое|расч[её]тное|техническое) поле)[)>\]]?",
+    re.IGNORECASE,
+)
+_PROSE = re.compile(
+    r"^(?:#|--|//|/\*|\*+|(?:select|from|where|case when|(?:(?:left|right|inner|full|outer|cross) )*join|group by"
+    r"|order by|insert into|create (?:table|view))) |\bselect\s.*\bfrom\b|\S ?(?:=|<>|->|→) ?\S|\w:(?: |$)"
+    r"|^(?:source|target|источник|при[её]мник)[ -]table$|^[^()]* [^()]* [^()]*[^\W\d]{4}[.!?]$",
+    re.IGNORECASE,
+)
+_WRAPPED_LIST = re.compile(r"\[(\s*['\"][^\[\]]*|[^\[\]]*,[^\[\]]*)\]|\{([^{}]*)\}")
+_PART = re.compile(r"(?:\([^()]*\)|\[[^\[\]]*\]|[^,;|，；、\r\n\v\u2028])+")
+_BULLET = re.compile(r"^(?:[-*–]\s+|[•·]\s*|\d{1,2}[.)]\s+|(?:and|и)\s+)")
+_QUOTED = re.compile(r"""(["'`])([^"'`]+)\1|=?"(\d+)\"""")
+_JOINER = re.compile(r" (?:\+|&|/|and|и|(?:(?:left|right|inner|full|outer) )*join|union(?: all)?) ", re.IGNORECASE)
+_CODED = re.compile(r"\S*[_.\d]\S*|[A-Z/]{3,}|[a-z]{3,}")
+_MOST_WORDS = 9
+
+
+def entry_of(text: str) -> Entry:
+    if len(text) < 100 and _PLAIN.fullmatch(text):  # Most cells, so they go first.
+        return Entry((text,))
+    text = _INVISIBLE.sub("", text).strip()
+    line = tidy(text)
+    if not line:
+        return BLANK
+    if (name := unguarded(line)) != line:
+        return NOTHING if _NOTHING.fullmatch(name) else Entry((name,))
+    if _DITTO.fullmatch(line):
+        return DITTO
+    if wrapped := _WRAPPED_LIST.fullmatch(text):
+        text = wrapped[1] or wrapped[2] or ""
+    parts = [_BULLET.sub("", tidy(part)) for part in _PART.findall(text)]
+    if any(part.count(" ") >= _MOST_WORDS or len(part) > 500 or _PROSE.search(_unremarked(part)) for part in parts):
+        return Entry(problem=f'text that is not a name, "{shortened(line, 60)}"', is_prose=True)
+    names = [_unquoted(name) for part in parts for name in _unjoined(part) if name and not _NOTHING.fullmatch(name)]
+    unknown = [name for name in names if _UNKNOWN.fullmatch(name) or _ERROR.fullmatch(name)]
+    known = tuple(dict.fromkeys(name for name in names if name not in unknown))
+    return Entry(known, f'"{shortened(unknown[0], 60)}" in place of a name' if unknown else "") if names else NOTHING
+
+
+def means_generated(name: str) -> bool:
+    """`Derived`, `Hardcoded`, `GETDATE()`: what people write as the source of a column that has none."""
+    return _GENERATED.fullmatch(name) is not None
+
+
+def _unremarked(part: str) -> str:
+    """Without what is in brackets. A formula's text stays a name, as it is in a list that we exported."""
+    return "" if part.startswith("=") else re.sub(r"(?<= )\([^()]*\)", "", part)
+
+
+def _unjoined(part: str) -> list[str]:
+    """`stg_a + stg_b` is two names, and `Profit and Loss` is one."""
+    pieces = _JOINER.split(part)
+    is_sure = " + " in part or " join " in part.lower()
+    is_list = all(" " not in piece and (is_sure or _CODED.fullmatch(piece)) for piece in pieces)
+    return pieces if is_list else [part]
+
+
+def _unquoted(name: str) -> str:
+    quoted = _QUOTED.fullmatch(name)
+    return tidy(quoted[2] or quoted[3]) or name if quoted else name

@@ -1,0 +1,210 @@
+"""Picks the source and target among a header's columns, or says that it cannot."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from bearings.graph.readers.sheet.columns import Column
+from bearings.graph.readers.sheet.headings import SOURCE, TARGET, heading_of
+from bearings.graph.readers.sheet.layout import Label, Layout, Pair, layout_of
+from bearings.names import key_of
+
+_BACKWARD_VERB = re.compile(r"depends?(?:[ _]?on)?|reads?[ _]?from|derived[ _]?from|uses|requires|зависит(?: от)?")
+
+
+class Ambiguous(Exception):
+    """Two readings are about as likely. The candidates for each end come best first."""
+
+    def __init__(self, reason: str, sources: Sequence[Column], targets: Sequence[Column]) -> None:
+        super().__init__(reason)
+        self.sources, self.targets = sources, targets
+
+
+def choose(columns: Sequence[Column], labels: Mapping[str, Label]) -> Layout | None:
+    """`labels` has what stands above the table for an end that no column gives, by its role."""
+    sources, targets = _with_role(columns, SOURCE), _with_role(columns, TARGET)
+    neutral = _best(
+        [c for c in columns if not c.heading.role and c.heading.kind and c.heading.unknown_words < 2 and _is_titled(c)]
+    )
+    if sources and targets:
+        return _from_both_ends(columns, sources, targets, neutral)
+    if found := sources or targets:
+        return _from_one_end(columns, found, neutral, labels)
+    if SOURCE in labels and TARGET in labels and sum(column.heading.kind == "field" for column in columns) > 1:
+        return layout_of(columns, [(labels[SOURCE], labels[TARGET])], is_firm=True)
+    return _view_usage(columns, neutral)
+
+
+def best_for(columns: Sequence[Column], role: str) -> list[Column]:
+    """The likeliest columns for one end, when a setting names the other."""
+    neutral = [column for column in columns if not column.heading.role and column.heading.says_table]
+    return _likeliest(_with_role(columns, role)) or _best(neutral)
+
+
+def _with_role(columns: Sequence[Column], role: str) -> list[Column]:
+    return [column for column in columns if column.heading.role == role and column.may_name_tables]
+
+
+def _is_titled(column: Column) -> bool:
+    """`Table` or `Staging table`, as against `orders_table`, which is a name, and `Customer ID`."""
+    heading = column.heading
+    is_title = not heading.unknown_words or (heading.says_table and column.title.count(" ") < 3)
+    return is_title and column.may_name_tables
+
+
+def _best(columns: Sequence[Column]) -> list[Column]:
+    top = max((column.score for column in columns), default=0)
+    best = [column for column in columns if column.score == top]
+    # A header that is merged across columns, or a column that is given twice, is one candidate.
+    return [c for n, c in enumerate(best) if not any(_is_copy(c, earlier) for earlier in best[:n])]
+
+
+def _is_copy(column: Column, other: Column) -> bool:
+    return column.values == other.values and (bool(column.values) or column.title == other.title)
+
+
+def _likeliest(columns: Sequence[Column]) -> list[Column]:
+    candidates = [column for column in columns if column.heading.is_sure] or columns
+    best = _best(candidates)
+    series = [column for column in candidates if best and _stem(column) == _stem(best[0])]
+    return series if _is_series(series) and set(best) <= set(series) else best
+
+
+def _stem(column: Column) -> frozenset[str]:
+    return column.heading.meanings - {"number", "one_of", "filler"}
+
+
+def _is_series(columns: Sequence[Column]) -> bool:
+    """`Source 1, Source 2`, or `T-src-main, T-src-join`: all of them hold sources."""
+    marked = [column for column in columns if not column.heading.meanings.isdisjoint({"number", "one_of"})]
+    return len(columns) > 1 and len(marked) >= len(columns) - 1 and len(set(map(_stem, columns))) == 1
+
+
+def _from_both_ends(
+    columns: Sequence[Column], all_sources: list[Column], all_targets: list[Column], neutral: list[Column]
+) -> Layout:
+    sources, targets = _likeliest(all_sources), _likeliest(all_targets)
+    # `Parent table, Child table` may stand beside a sure word, such as a Source that is a system.
+    parents, children = (_best([c for c in each if not c.heading.is_sure]) for each in (all_sources, all_targets))
+    if parents and children and (sources, targets) != (parents, children):
+        if sources == parents or targets == children:
+            sources, targets = parents, children
+        elif parents[0].score >= sources[0].score and children[0].score >= targets[0].score:
+            raise Ambiguous("two pairs of columns could be the links", sources + parents, targets + children)
+    source, target = sources[0], targets[0]
+    middle = next((c for c in neutral if c.heading.says_table and not c.heading.unknown_words and c.values), None)
+    if middle and _is_between(middle, source, target):
+        return layout_of(columns, [*_pairs(sources, [middle]), *_pairs([middle], targets)], is_firm=True)
+    if middle and middle.heading.kind == "table" and not _holds_links(source, target, middle):
+        raise Ambiguous(f"the tables may be in {middle}", [*sources, middle], [*targets, middle])
+    _check_direction(columns, source, target)
+    is_firm = all(map(_is_firm, (source, target))) and not source.mostly(str.isdigit)
+    return layout_of(columns, _pairs(sources, targets), is_firm=is_firm or _both_say_table(source, target))
+
+
+def _both_say_table(source: Column, target: Column) -> bool:
+    return source.heading.says_table and target.heading.says_table
+
+
+def _is_firm(column: Column) -> bool:
+    heading = column.heading
+    return heading.says_table or (heading.is_sure and not heading.unknown_words and heading.kind != "code")
+
+
+def _is_between(middle: Column, source: Column, target: Column) -> bool:
+    """`Table, Upstream, Downstream`: each row gives both neighbours of one table."""
+    if middle.values in (source.values, target.values):
+        return False
+    is_relative = source.heading.is_relative and target.heading.is_relative
+    return is_relative or bool(middle.names & source.names and middle.names & target.names)
+
+
+def _holds_links(source: Column, target: Column, middle: Column) -> bool:
+    """Beside a column of tables, a bare Source or Target may well be a system."""
+    return (
+        _both_say_table(source, target)
+        or middle.values in (source.values, target.values)
+        or not source.names.isdisjoint(target.names)
+    )
+
+
+def _check_direction(columns: Sequence[Column], source: Column, target: Column) -> None:
+    """In a graph tool's `source, relation, target`, the source may be the one that depends."""
+    if source.heading.says_table or source.heading.is_relative:
+        return
+    for column in columns:
+        if column not in (source, target) and any(map(_BACKWARD_VERB.fullmatch, column.values)):
+            reason = f"{column} says that {source} depends on {target}, so data may flow either way"
+            raise Ambiguous(reason, [target, source], [source, target])
+
+
+def _pairs(sources: list[Column], targets: list[Column]) -> list[Pair]:
+    if len(targets) == 1 and (len(sources) == 1 or _is_series(sources)):
+        return [(source, targets[0]) for source in sources]
+    if len(sources) == 1 and _is_series(targets):
+        return [(sources[0], target) for target in targets]
+    roles = [column in sources for column in sorted(sources + targets, key=lambda column: column.index)]
+    alike = len(set(map(_stem, sources))) == len(set(map(_stem, targets))) == 1
+    if alike and roles == roles[:2] * len(sources) and len(sources) == len(targets):
+        return list(zip(sources, targets, strict=True))  # Stages of a load, side by side.
+    raise Ambiguous(f"several columns could be the {SOURCE if len(sources) > 1 else TARGET}", sources, targets)
+
+
+def _from_one_end(
+    columns: Sequence[Column], candidates: list[Column], neutral: list[Column], labels: Mapping[str, Label]
+) -> Layout | None:
+    """`Table, Depends on`; or a Source Table column in a sheet that is about one target."""
+    known = _likeliest(candidates)
+    heading = known[0].heading
+    is_source = heading.role == SOURCE
+    is_clear = heading.says_table or heading.is_relative
+    if heading.kind == "code" and not heading.is_relative:
+        return None
+    label = labels.get(TARGET if is_source else SOURCE) or labels.get("")
+    others = _subjects(columns, known, neutral)
+    if label and not any(column.heading.says_table for column in others):
+        pairs: list[Pair] = [(column, label) if is_source else (label, column) for column in known]
+        if len(known) > 1 and not _is_series(known):
+            raise Ambiguous(f"several columns could be the {heading.role}", known, known)
+        return layout_of(columns, pairs, is_firm=is_clear)
+    if not others:
+        _check_opposed(candidates)
+        return None
+    sources, targets = (known, others) if is_source else (others, known)
+    if re.search("depend[ae]nt|зависим", key_of(known[0].title)) and not heading.is_relative:
+        raise Ambiguous(f"people use {known[0]} for either end of a link", sources + targets, targets + sources)
+    is_firm = is_clear and heading.is_sure and others[0].heading.says_table
+    return layout_of(columns, _pairs(sources, targets), is_firm=is_firm)
+
+
+def _subjects(columns: Sequence[Column], known: list[Column], neutral: list[Column]) -> list[Column]:
+    """The columns that could be what the rows are about, where the header gives them no role."""
+    first = known[0]
+    if any(heading_of(value).role not in ("", first.heading.role) and " " in value for value in first.values[:5]):
+        return []  # A form or a legend, with `Target table` under `Source table`.
+    spare = [c for c in columns if not c.heading.role and c.heading.kind not in {"field", "schema", "database"}]
+    sharing = [column for column in spare if column.names & first.names and column.values != first.values]
+    if tables := [column for column in neutral if column.heading.says_table]:
+        return [column for column in tables if column in sharing] or tables
+    if any(column.heading.kind == "field" for column in columns):
+        return []
+    if sharing:
+        return _best(sharing)
+    if first.heading.is_relative or (first.heading.is_sure and "name" in first.heading.meanings):
+        return neutral or (spare if len(columns) == 2 and first.heading.is_relative else [])
+    return []
+
+
+def _check_opposed(candidates: list[Column]) -> None:
+    """`Parent table, Referenced table`: two words for one end, one of which must mean the other here."""
+    tables = [column for column in candidates if column.heading.says_table and not column.heading.unknown_words]
+    if len({column.heading.is_sure for column in tables}) > 1:
+        raise Ambiguous(f"two columns read as the {tables[0].heading.role}", tables, tables[::-1])
+
+
+def _view_usage(columns: Sequence[Column], neutral: list[Column]) -> Layout | None:
+    """`view_name, table_name`, as a database's catalogue lists them: a view is made from tables."""
+    plain = [column for column in neutral if not column.heading.unknown_words]
+    views, tables = ([column for column in plain if column.heading.kind == kind] for kind in ("view", "table"))
+    if len(views) == len(tables) == 1 and "view" in key_of(views[0].title):
+        return layout_of(columns, [(tables[0], views[0])], is_firm=False)
+    return None

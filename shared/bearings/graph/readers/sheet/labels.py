@@ -1,0 +1,58 @@
+"""Names that are given once for a whole table: `Target table: ORDERS` above it, or the name of its sheet."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from bearings.graph.readers.sheet.cells import entry_of
+from bearings.graph.readers.sheet.columns import Column
+from bearings.graph.readers.sheet.headings import SOURCE, TARGET, heading_of
+from bearings.graph.readers.sheet.layout import Label
+from bearings.names import tidy
+from bearings.tables import Sheet
+from bearings.tables.model import Row
+
+PREAMBLE_ROWS = 30
+_STOCK_SHEET_NAME = re.compile(
+    r"(?:sheet|лист|аркуш|tabelle|hoja|feuil|planilha)\s*\d*|.*(?:s2t|sttm|map|мапп?инг|lineage|template|шаблон).*",
+    re.I,
+)
+_CODE = re.compile(r"\S*[_./\d]\S*")
+
+
+def labels_above(sheet: Sheet, header: int, floor: int, columns: Sequence[Column]) -> dict[str, Label]:
+    """The nearest label of each role above a header, as high as the row `floor`."""
+    labels: dict[str, Label] = {}
+    for number in range(max(floor, header - PREAMBLE_ROWS), header):
+        labels |= labels_in(sheet.rows[number], number)
+    if not labels.keys() & {"", TARGET} and (label := _sheet_label(sheet.name, columns)):
+        labels[TARGET] = label
+    return labels
+
+
+def labels_in(row: Row, number: int) -> dict[str, Label]:
+    """The labels of a row, by role. A plain `Table: ORDERS` has the empty role."""
+    cells = list(dict.fromkeys(filter(None, map(str.strip, row))))
+    labels = {}
+    for cell, following in pairwise([*cells, ""]):
+        title, _, value = cell.partition(":")
+        heading, value = heading_of(title), value.strip() or following
+        if not heading.is_all_known or not heading.may_name_tables or heading.kind == "code":
+            continue
+        is_label = heading.says_table or (heading.is_sure and _CODE.fullmatch(value))
+        names = entry_of(value).names
+        if is_label and names and not heading_of(value).is_all_known:
+            labels[heading.role] = Label(", ".join(names), f"row {number + 1}")
+    return labels
+
+
+def _sheet_label(name: str, columns: Sequence[Column]) -> Label | None:
+    """The sheet's name as the target, if the sheet lists sources and its name looks like a table's."""
+    name = tidy(name)
+    if not name or " " in name or _STOCK_SHEET_NAME.fullmatch(name) or heading_of(name).is_all_known:
+        return None
+    if not any(column.heading.role == SOURCE for column in columns):
+        return None
+    fields = {column.heading.role for column in columns if column.heading.kind == "field"}
+    maps_fields = TARGET in fields or {"", SOURCE} <= fields
+    return Label(name, "the sheet's name") if maps_fields or _CODE.fullmatch(name) else None

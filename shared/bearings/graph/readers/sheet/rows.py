@@ -1,0 +1,195 @@
+"""Turns the rows of one table into links, and accounts for every row that gives none."""
+
+from dataclasses import dataclass, field
+from functools import cache
+
+from bearings.errors import UserError
+from bearings.graph.readers.sheet.asides import asides_in, is_note
+from bearings.graph.readers.sheet.cells import BLANK, DITTO, NOTHING, Entry, entry_of, means_generated
+from bearings.graph.readers.sheet.columns import Column
+from bearings.graph.readers.sheet.finding import Block
+from bearings.graph.readers.sheet.layout import Label, Side
+from bearings.graph.reading import Link
+from bearings.limits import LINKS
+from bearings.names import key_of, tidy
+from bearings.tables import cell_at
+from bearings.tables.writing import unguarded
+from bearings.wording import listed, shortened
+
+_MOST_STATEMENTS = 5 * LINKS  # A link may be stated many times, so the graph counts the distinct ones.
+
+
+@dataclass
+class Harvest:
+    """What one table gave. Rows count from 1."""
+
+    block: Block
+    links: list[Link] = field(default_factory=list)
+    tables: dict[str, str] = field(default_factory=dict)
+    unread: dict[int, str] = field(default_factory=dict)
+    asides: set[int] = field(default_factory=set)  # Titles, notes and totals.
+    doubts: dict[int, str] = field(default_factory=dict)
+
+
+def harvest(block: Block, *, fill_down: bool) -> Harvest:
+    return _Reader(block, fill_down).read()
+
+
+class _Reader:
+    def __init__(self, block: Block, fill_down: bool) -> None:
+        self._block, self._fill_down = block, fill_down
+        self._rows = block.sheet.rows[block.start : block.end]
+        self._first = block.start + 1
+        self._entry = cache(entry_of)
+        self._found = Harvest(block, asides=asides_in(block))
+
+    def read(self) -> Harvest:
+        layout = self._block.layout
+        self._find_overlong_rows()
+        processes = self._texts(layout.process)
+        targets_so_far = set()
+        for source, target in layout.flows:
+            sources, targets = self._entries(source), self._entries(target, fill_down=self._fill_down)
+            self._blank_generated(sources, targets)
+            # In `Table, Upstream, Downstream` a table may well have nothing downstream.
+            self._link(sources, targets, processes, may_end=source.names in targets_so_far)
+            targets_so_far.add(target.names)
+            for side, entries in ((target, targets), (source, sources)):
+                self._describe(side, entries)
+        return self._found
+
+    def _cells(self, column: Column) -> list[str]:
+        index = column.index
+        return [row[index] if index < len(row) else "" for row in self._rows]
+
+    def _texts(self, column: Column | None) -> list[str]:
+        if not column:
+            return [""] * len(self._rows)
+        return list(map(cache(_free_text), self._cells(column)))
+
+    def _column_entries(self, column: Column, *, fill_down: bool) -> list[Entry]:
+        entries = list(map(self._entry, self._cells(column)))
+        faults = self._block.sheet.cells.faults
+        for offset in range(len(entries)) if faults else ():
+            if fault := faults.get((self._block.start + offset, column.index)):
+                entries[offset] = Entry(problem=fault)
+        for number in self._found.asides:
+            entries[number - self._first] = BLANK
+        if fill_down or DITTO in entries:
+            above = BLANK
+            for offset, entry in enumerate(entries):
+                if above is not BLANK and (entry is DITTO or (fill_down and entry is BLANK)):
+                    entries[offset] = above
+                elif entry is not BLANK:
+                    above = entry
+        return entries
+
+    def _entries(self, side: Side, *, fill_down: bool = False) -> list[Entry]:
+        if isinstance(side.names, Label):
+            return [entry_of(side.names.name)] * len(self._rows)
+        entries = self._column_entries(side.names, fill_down=fill_down)
+        if not side.schema:
+            return entries
+        return list(map(cache(_qualified), self._column_entries(side.schema, fill_down=self._fill_down), entries))
+
+    def _blank_generated(self, sources: list[Entry], targets: list[Entry]) -> None:
+        generated = {entry for entry in set(sources) if len(entry.names) == 1 and means_generated(entry.names[0])}
+        if not generated:
+            return
+        tables = {key_of(name) for entry in set(targets) for name in entry.names}
+        first_rows: dict[str, int] = {}
+        for offset, entry in enumerate(sources):
+            if entry in generated and key_of(entry.names[0]) not in tables:
+                first_rows.setdefault(entry.names[0], self._first + offset)
+                sources[offset] = NOTHING
+        for name, number in first_rows.items():
+            self._found.doubts[number] = f'the source "{name}" was taken to mean no table, here and below'
+
+    def _link(self, sources: list[Entry], targets: list[Entry], processes: list[str], *, may_end: bool) -> None:
+        found, place = self._found, f"{self._block.sheet.place}, row"
+        links, skipped = found.links, found.asides | self._overlong
+        for number, (source, target, process) in enumerate(zip(sources, targets, processes, strict=True), self._first):
+            if number in skipped:
+                continue
+            starts, ends = source.names, target.names
+            if len(starts) == 1 == len(ends) and not (source.problem or target.problem):
+                links.append(Link(starts[0], ends[0], place, number, process))
+            elif starts and ends:
+                self._check_size(len(starts) * len(ends))
+                links += [Link(start, end, place, number, process) for start in starts for end in ends]
+                self._account_for_lists(number, source, target)
+            elif source is not BLANK or target is not BLANK:
+                self._account_for(number, source, target, may_end)
+
+    def _check_size(self, more: int) -> None:
+        if len(self._found.links) + more > _MOST_STATEMENTS:
+            raise UserError(f"{self._block.sheet.place} is past the limit of {LINKS:,} links. Split it.")
+
+    def _account_for_lists(self, number: int, source: Entry, target: Entry) -> None:
+        if problem := _problem(source, target):
+            self._found.unread[number] = f"{problem}; its other names were read"
+        elif len(source.names) == len(target.names):
+            self._found.doubts[number] = "both cells list several names, and each source was linked to each target"
+
+    def _account_for(self, number: int, source: Entry, target: Entry, may_end: bool) -> None:
+        """A row that gives no link."""
+        found = self._found
+        if not (source.names or target.names or source.problem or target.problem):
+            return
+        if is_note(self._block, number - 1):
+            found.asides.add(number)
+            return
+        if not source.is_prose:
+            for name in target.names:
+                found.tables.setdefault(name, "")
+        if problem := _problem(source, target):
+            found.unread.setdefault(number, problem)
+        elif source.names and not may_end:
+            advice = " If the target above is meant, set fill_down: true." if target is BLANK else ""
+            found.unread.setdefault(number, f"the source {listed(source.names, 3, 200)} has no target.{advice}")
+
+    def _describe(self, side: Side, entries: list[Entry]) -> None:
+        if not side.description:
+            return
+        found = self._found
+        for number, (entry, text) in enumerate(zip(entries, self._texts(side.description), strict=True), self._first):
+            if text and len(entry.names) == 1 and number not in found.unread and number not in found.asides:
+                found.tables[entry.names[0]] = found.tables.get(entry.names[0]) or text
+
+    def _find_overlong_rows(self) -> None:
+        """In a CSV file, a list that lacks its quotes moves every cell after it."""
+        block = self._block
+        self._overlong: set[int] = set()
+        if block.sheet.name or not block.start or not block.layout.name_columns:
+            return
+        width = max(len(block.sheet.rows[block.start - 1]), *(column.index + 1 for column in block.layout.columns))
+        last = max(column.index for column in block.layout.name_columns)
+        for number, row in enumerate(self._rows, self._first):
+            if len(row) > width and any(row[width:]) and number not in self._found.asides:
+                # What spills from a comment has spaces in it, and moves no name.
+                after = [cell_at(row, index) for index in range(last + 1, len(row))]
+                if not any(" " in cell.strip() for cell in after):
+                    self._overlong.add(number)
+                    self._found.unread[number] = "it has more cells than the header. Put a list of names in quotes."
+
+
+def _problem(source: Entry, target: Entry) -> str:
+    problems = [
+        f"the {end} holds {entry.problem}" for end, entry in (("source", source), ("target", target)) if entry.problem
+    ]
+    return " and ".join(problems)
+
+
+def _free_text(cell: str) -> str:
+    text = unguarded(shortened(cell, 500))
+    return "" if len(text) < 20 and entry_of(text) is NOTHING else tidy(text)
+
+
+def _qualified(schema: Entry, entry: Entry) -> Entry:
+    if not entry.names or not (schema.names or schema.problem):
+        return entry
+    schemas = schema.names * len(entry.names) if len(schema.names) == 1 else schema.names
+    if schema.problem or len(schemas) != len(entry.names):
+        return Entry(problem=f"a name whose schema is {schema.problem or 'one of several'}")
+    names = (name if "." in name else f"{prefix}.{name}" for prefix, name in zip(schemas, entry.names, strict=True))
+    return entry._replace(names=tuple(names))

@@ -1,0 +1,102 @@
+"""The words that headers are made of. A list of whole headers would miss the next file."""
+
+import re
+from functools import cache
+from unicodedata import normalize
+
+# Each pattern matches a whole word in lower case, with ё as е. The first that matches wins.
+_WORDS = {
+    # Which end of a link.
+    "source": r"sources?|src|srce|origin|referenced|ист|источник\w*|исходн\w+|сорс|джерел\w*|quell(?:e|en)?|orige[nm]"
+    r"|fuente|fonte|zrodl\w+|źródł\w+|kaynak|来源|源",
+    "target": r"targets?|tgt|trg|trgt|tar|dest|destinations?|dst|sink|referencing|приемник\w*|приемн(?:ая|ой|ый)"
+    r"|получател\w+|целев\w+|назначения|таргет|приймач\w*|отримувач\w*|цільов\w+|ziel|destino|cible|docelow\w+|hedef|目标",
+    # These say how a column stands to the row's own table.
+    "needs": r"needs|upstreams?|depends|dependson|dependenc(?:y|ies)|deps|requires|prerequisites?|predecessors?|reads"
+    r"|uses|references|зависимост\w+|предшественник\w*|залежност\w+|上游",
+    "feeds": r"feeds|downstreams?|dependents|successors?|consumers?|writes|populates|потребител\w+|последовател[ьи]"
+    r"|споживач\w*|下游",
+    # These have other meanings too, as in a change log's From and To.
+    "maybe_source": r"from|parents?|inputs?|base|underlying|producers?|sender|откуда|из|родител\w+|вход|входы|входн\w+"
+    r"|входящ\w+|отправител\w+|поставщик|звідки|von",
+    "maybe_target": r"to|child|children|outputs?|dependent|dependant|receiver|recipient|result|куда|цель|назначение"
+    r"|дочерн\w+|потомо?к\w*|выход|выходы|выходн\w+|зависим(?:ая|ый|ые|ое|ой)|результат|результирующ\w+|куди|nach",
+    # What the column holds.
+    "table": r"tables?|tbl|tab|t|relations?|таблиц\w*|табл|tabellen?|tablas?|tabela|tablo|表",
+    "view": r"views?|marts?|datamart|models?|витрин\w*|вітрин\w*|представлени\w+",
+    "object": r"objects?|obj|entity|entities|datasets?|nodes?|assets?|files?|reports?|(?:info)?providers?|cubes?|a?dso"
+    r"|объект\w*|сущност\w+|файл\w*|отчет\w*|узел|инфопровайдер\w*|objekt|objeto",
+    "name": r"names?|nm|имя|имена|названи\w+|наименовани\w+|назва|nombre|nome?|nazwa|名称?",
+    "code": r"ids?|keys?|codes?|guid|uuid|urn|код|ид|идентификатор|ключ",
+    "schema": r"schemas?|sch|схем\w+|esquema|schemat|模式",
+    "owner": r"owner|владелец",
+    "database": r"databases?|db|catalog|systems?|sys|server|instance|platform|project|application|layer|zone|namespace"
+    r"|connection|service|бд|баз[аы]|систем\w+|сло[йя]|сервер\w*|ис|datenbank|sistema|库|系统",
+    "field": r"columns?|cols?|fields?|fld|f|attributes?|attr|elements?|пол[еяю]|полей|столб\w+|стовп\w+|колонк\w+"
+    r"|атрибут\w*|реквизит\w*|spalte|feld|campo|columna|coluna|colonne|字段|列",
+    "description": r"descriptions?|descr?|definition|purpose|text|txtlg|описани\w+|опис|beschreibung|描述",
+    "comment": r"comments?|notes?|remarks?|комментари\w+|коментар\w*|примечани\w+|备注",
+    "process": r"process|processes|jobs?|dags?|pipelines?|workflows?|procedures?|proc|packages?|dtp|tranid|dataflow"
+    r"|процесс?\w{0,2}|поток\w?|процедур\w|джоб\w?|пакет\w?",
+    "step": r"steps?|tasks?|scripts?|mappings?|transformations?|programs?|flow|load|loader|шаг\w?|задач\w|задани\w"
+    r"|скрипт\w?|загрузк\w|трансформаци\w|преобразовани\w",
+    "other": r"types?|typ|datatype|kind|format|length|size|precision|scale|nullable|null|pk|fk|index|status|state|count"
+    r"|rows?|records?|date|time|timestamp|version|author|frequency|schedule|rules?|logic|sql|query|expression|filter"
+    r"|condition|where|on|group|alias|values?|default|sample|example|flag|level|depth|order|number|num|no|path|url"
+    r"|location|domain|area|team|contact|priority|language|changes?|string|varchar|required|optional|тип\w*|формат|длина"
+    r"|размер\w*|статус|количество|дата|время|версия|автор|частота|правил\w|логика|запрос|услови\w|фильтр|алиас"
+    r"|значени\w|пример|уровень|номер|ответственный|изменени\w|текст|类型",
+    # These tell columns of one kind apart.
+    "exact": r"full|fully|qualified|fqn|fqdn|technical|tech|physical|полн\w+|техническ\w+|тех|физическ\w+",
+    "loose": r"logical|business|display|label|short|friendly|логическ\w+|бизнес|кратк\w+|русск\w+",
+    "one_of": r"main|primary|secondary|additional|other|join|joined|lookup|основн\w+|дополнительн\w+|доп",
+    "place": r"in|of|at|for|в|на|для",
+    "filler": r"s|the|and|or|data|list|direct|immediate|oh|etl|sap|bw|erp|oracle|postgres|postgresql|pg|dwh|dw|edw"
+    r"|и|или|данных|даних|список|хд|кхд|de|da|do|n|数据",
+}
+# A phrase is read as the word that is its key.
+_PHRASES = {
+    "needs": r"\b(?:depend(?:s|ent|ant|ing)? (?:up)?on|depended on(?! by)|(?:loaded|built|derived|fed|populated|sourced"
+    r"|reads?|comes|selects?) from|fed by|based on|(?:зависит|зависят|зависимость) от|от (?:чего|кого) зависит"
+    r"|(?:загружается|грузится|строится|формируется|читает|заполняется) из|использует|залежить від)\b",
+    "feeds": r"\b(?:(?:used|consumed|read|required|needed|referenced|depended on) (?:by|in)|dependency (?:of|for)"
+    r"|(?:source|input|parent|upstream) (?:of|for|to(?! target))|(?:feeds|flows|loads|loaded|writes|goes) (?:in)?to"
+    r"|где используется|(?:используется|загружается|грузится) в|источник для|влияет на)\b",
+    "type": r"\b(?:(?:primary|foreign) key|(?:target|child|output|downstream) (?:of|for))\b",
+    "input": r"^in\b(?= \w+$)|(?<=\w )in$",
+    "output": r"^out\b(?= \w+$)|(?<=\w )out$",
+}
+_JOINT = re.compile(r"(?<=[a-zа-яё])(?=[A-ZА-ЯЁ])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_WORD = re.compile(r"[^\W\d_]+|\d+")
+_SHORT_PIECES = {"id", "db", "nm", "oh", "to"}
+
+
+def meanings_of(text: str) -> list[str]:
+    """A key of `_WORDS` for each word: `number` for digits, and `unknown` for a word that is not there."""
+    words = " ".join(_WORD.findall(_JOINT.sub(" ", normalize("NFKC", text)))).lower().replace("ё", "е")
+    for word, phrase in _PHRASES.items():
+        words = re.sub(phrase, word, words)
+    return [meaning for word in words.split() for meaning in _pieces(word) or ["unknown"]]
+
+
+def _pieces(word: str) -> list[str]:
+    """The meaning of a word, or of each part of one that is run together, such as SOURCENAME."""
+    if word.isdigit():
+        return ["number"]
+    if found := _any_word().fullmatch(word):
+        return [str(found.lastgroup)]
+    for cut in range(min(len(word), 24) - 1, 0, -1):
+        head, tail = word[:cut], word[cut:]
+        found = _any_word().fullmatch(head) if _is_piece(head) and _is_piece(tail) else None
+        if found and (rest := _pieces(tail)):
+            return [str(found.lastgroup), *rest]
+    return []
+
+
+def _is_piece(text: str) -> bool:
+    return len(text) > 2 or text in _SHORT_PIECES or text >= "一"
+
+
+@cache
+def _any_word() -> re.Pattern[str]:
+    return re.compile("|".join(f"(?P<{meaning}>{words})" for meaning, words in _WORDS.items()))

@@ -1,0 +1,166 @@
+"""Decides which tables of a workbook are lineage, and reports on every sheet."""
+
+from collections.abc import Iterable, Sequence
+
+from bearings.errors import UserError
+from bearings.graph.readers.sheet import advice
+from bearings.graph.readers.sheet.doubts import doubts_of, odd_names, passed_over, rows_text
+from bearings.graph.readers.sheet.finding import Block, Undecided, blocks_in, filled_rows
+from bearings.graph.readers.sheet.glossary import descriptions_in
+from bearings.graph.readers.sheet.headings import heading_of
+from bearings.graph.readers.sheet.named import named_blocks
+from bearings.graph.readers.sheet.rows import Harvest, harvest
+from bearings.graph.reading import Reading
+from bearings.names import key_of, tidy
+from bearings.settings.project import LineageSource
+from bearings.tables import Sheet, cell_at, read_workbook
+from bearings.wording import counted, listed
+
+
+def read_sheet(source: LineageSource) -> Reading:
+    book = read_workbook(source.path, encoding=source.encoding, separator=source.separator)
+    sheets = [book.sheet(source.sheet)] if source.sheet else [sheet for sheet in book.sheets if not sheet.hidden]
+    blocks, undecided = _find_tables(sheets, source)
+    harvests = [harvest(block, fill_down=source.fill_down) for block in blocks]
+    if undecided and not any(found.block.layout.is_firm and found.links for found in harvests):
+        raise UserError(advice.undecided(undecided[0], source))
+    if not harvests:
+        raise UserError(advice.not_found(book, sheets, source))
+    kept, unlikely = _sifted(harvests)
+
+    reading = Reading(book.file)
+    for found in kept:
+        _add(reading, found)
+    if not (reading.links or reading.tables):
+        raise UserError(_nothing_read(kept[0], reading))
+    with_headers = {block.sheet.name for block in blocks} | {problem.sheet.name for problem in undecided}
+    others = [sheet for sheet in sheets if sheet.name not in with_headers]
+    _add_descriptions(reading, others)
+    _add_skipped(reading, "no table of links", others)
+    _add_skipped(reading, "hidden", [] if source.sheet else [sheet for sheet in book.sheets if sheet.hidden])
+
+    left = {problem.sheet.place: advice.undecided(problem, source) for problem in undecided}
+    left |= {found.block.sheet.place: _unlikely(found.block) for found in unlikely}
+    left |= {sheet.place: advice.not_found(book, [sheet], source) for sheet in others if _has_one_end(sheet, source)}
+    if left:
+        reading.notices.append(f"Not read, though it may hold links: {listed(left, 3, 200)}. See check_lineage.")
+    if book.assumed_encoding:
+        reading.notices.append(
+            f"{book.file} is not Unicode and was read as {book.assumed_encoding}; see `encoding` in bearings.yaml."
+        )
+    # Worked out now, so that the rows need not stay in memory.
+    doubts, links = [*left.values(), *(doubt for found in kept for doubt in doubts_of(found))], reading.links
+    reading.doubts = lambda: doubts + odd_names(links)
+    return reading
+
+
+def _find_tables(sheets: Sequence[Sheet], source: LineageSource) -> tuple[list[Block], list[Undecided]]:
+    is_named = source.source or source.target or source.header_row
+    blocks, undecided = [], []
+    for sheet in sheets:
+        try:
+            blocks += named_blocks(sheet, source) if is_named else blocks_in(sheet)
+        except Undecided as problem:
+            undecided.append(problem)
+    if source.source and source.target and len({block.sheet.name for block in blocks}) > 1:
+        # Column letters fit any sheet, a cover too.
+        titled = [block for block in blocks if _is_titled(block, source)]
+        if not titled and len({tuple(c.title for c in block.layout.name_columns) for block in blocks}) > 1:
+            raise UserError(advice.which_sheet([block.sheet for block in blocks], source))
+        blocks = titled or blocks
+    return blocks, undecided
+
+
+def _is_titled(block: Block, source: LineageSource) -> bool:
+    given = (key_of(source.source), key_of(source.target))
+    return any(column.heading.role or key_of(column.title) in given for column in block.layout.name_columns)
+
+
+def _sifted(harvests: list[Harvest]) -> tuple[list[Harvest], list[Harvest]]:
+    """The tables to keep, and those to leave: beside a sure table, a doubtful one must share a source with it."""
+    firm = [found for found in harvests if found.block.layout.is_firm]
+    if len(firm) == len(harvests) or not any(found.links for found in firm):
+        return harvests, []
+    known = _keys(firm)
+    kept, unlikely = [], []
+    for found in harvests:
+        if found.block.layout.is_firm or any(key_of(link.source) in known for link in found.links):
+            kept.append(found)
+        elif found.links:
+            unlikely.append(found)
+    return kept, unlikely
+
+
+def _keys(parts: Iterable[Harvest | Reading]) -> set[str]:
+    names = {name for part in parts for link in part.links for name in link[:2]}
+    return set(map(key_of, names.union(*(part.tables for part in parts))))
+
+
+def _add(reading: Reading, found: Harvest) -> None:
+    block, place = found.block, found.block.sheet.place
+    reading.links += found.links
+    for name, description in found.tables.items():
+        reading.tables[name] = reading.tables.get(name) or description
+    unread = dict.fromkeys(_links_above(found), "it stands above the header. Move it below.") | found.unread
+    reading.unread += [f"{place}, row {number}: {why.removesuffix('.')}." for number, why in sorted(unread.items())]
+    if not found.links and not found.tables:
+        return
+    header = f"header in {rows_text(range(block.top + 1, block.start + 1))}" if block.top < block.start else "no header"
+    spare = f"; not used: {listed(list(map(str, unused)))}" if (unused := passed_over(found)) else ""
+    rows = counted(len({link.number for link in found.links}), "row")
+    reading.summary.append(f"{place}, {header}: {block.layout}{spare}. {rows} with links.")
+    if block.is_guess:
+        reading.notices.append(f"Row {block.start} of {place} was taken for its header; header_row confirms that.")
+
+
+def _links_above(found: Harvest) -> list[int]:
+    """Sorting a sheet can move its header down among the links."""
+    block = found.block
+    columns = block.layout.name_columns
+    if len(columns) < 2 or not block.is_first:
+        return []
+    known = {name for column in columns for name in column.names}
+    above = {n + 1: [tidy(cell_at(block.sheet.rows[n], c.index)) for c in columns] for n in range(block.top)}
+    pairs = {n: cells for n, cells in above.items() if all(cells) and not any(" " in cell for cell in cells)}
+    pairs = {n: cells for n, cells in pairs.items() if not heading_of(cells[0]).is_all_known and ":" not in cells[0]}
+    return list(pairs) if any(key_of(cell) in known for cells in pairs.values() for cell in cells) else []
+
+
+def _nothing_read(found: Harvest, reading: Reading) -> str:
+    block = found.block
+    if reading.unread:
+        return f"No row of {reading.label} could be read as {block.layout}. {reading.unread[0]}"
+    return f"{block.sheet.place} has a header in row {block.start} ({block.layout}), but no links under it."
+
+
+def _add_descriptions(reading: Reading, sheets: list[Sheet]) -> None:
+    """Takes the sheets that it uses out of the list."""
+    for sheet in list(sheets):
+        listed_tables = dict(descriptions_in(sheet))
+        known = _keys([reading]) if listed_tables else set()
+        if described := {name: text for name, text in listed_tables.items() if key_of(name) in known}:
+            reading.tables.update({name: reading.tables.get(name) or text for name, text in described.items()})
+            reading.summary.append(f"{sheet.place}: descriptions of {counted(len(described), 'table')}.")
+            sheets.remove(sheet)
+
+
+def _add_skipped(reading: Reading, why: str, sheets: Sequence[Sheet]) -> None:
+    if sheets:
+        reading.summary.append(f"{reading.label}, sheets skipped ({why}): {listed([sheet.name for sheet in sheets])}.")
+
+
+def _unlikely(block: Block) -> str:
+    return (
+        f"{block.sheet.place}, row {block.start}: {block.layout} was not read, as the other tables know none of its "
+        "sources. If it holds links, add an entry to bearings.yaml with its sheet, source and target."
+    )
+
+
+def _has_one_end(sheet: Sheet, source: LineageSource) -> bool:
+    """Whether a sheet that gave nothing has a header such as Source Table, beside something of a target."""
+    for number in [] if source.source or source.target else filled_rows(sheet.rows)[:30]:
+        headings = [heading for cell in sheet.rows[number] if (heading := heading_of(cell)).is_all_known]
+        roles = {heading.role for heading in headings if heading.is_sure}
+        if len(roles - {""}) > 1 and any(heading.role and heading.says_table for heading in headings):
+            return True
+    return False
