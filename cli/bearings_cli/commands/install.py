@@ -1,0 +1,113 @@
+"""`bearings install` and `bearings uninstall`."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+import click
+
+from bearings.errors import UserError, without_passwords
+from bearings.names import suggestion
+from bearings.settings.flags import FILE_NAME, Settings
+from bearings_cli.hosts.catalog import HOSTS
+from bearings_cli.hosts.files import HostFile
+from bearings_cli.hosts.launch import command_for, launches, passwordless, pinned
+from bearings_cli.hosts.program import lasting_program, start_once
+from bearings_cli.hosts.tool_names import require_known_tools
+from bearings_cli.hosts.wiring import Change, installed, uninstalled
+from bearings_cli.options import with_settings
+from bearings_cli.servers import SERVERS
+
+_host_argument = click.argument("host_name", metavar="HOST", type=click.Choice(list(HOSTS), case_sensitive=False))
+_dry_run_option = click.option("--dry-run", is_flag=True, help="Show the change, and write nothing.")
+
+
+@click.command()
+@_host_argument
+@click.option("--only", metavar="A,B", help="Enable exactly these of registry, lineage, context and calculator.")
+@_dry_run_option
+@with_settings
+def install(settings: Settings, host_name: str, only: str | None, dry_run: bool) -> None:
+    """Add the servers to a host's settings.
+
+    HOST is claude-desktop, claude-code, codex, kilo, cursor or vscode. The flags go into each server's entry.
+    """
+    host, servers, program = HOSTS[host_name], _chosen(only), lasting_program()
+    require_known_tools(settings)
+    settings, password_advice = passwordless(settings)
+    settings = pinned(settings)
+    remarks = [*_remarks(settings, servers), password_advice]
+    if not dry_run:
+        start_once(command_for(program, servers, settings))
+    changed = _carry_out(installed(host, launches(host, program, servers, settings)), dry_run)
+    for remark in filter(None, remarks):
+        click.echo(remark)
+    if changed:
+        click.echo(f"Quit {host.title} fully and start it again. `bearings doctor` checks the whole set-up.")
+
+
+@click.command()
+@_host_argument
+@_dry_run_option
+def uninstall(host_name: str, dry_run: bool) -> None:
+    """Take the servers out of a host's settings.
+
+    HOST is claude-desktop, claude-code, codex, kilo, cursor or vscode. Records and bearings.yaml stay.
+    """
+    host = HOSTS[host_name]
+    if plans := uninstalled(host):
+        _carry_out(plans, dry_run)
+    else:
+        click.echo(f"{host.title} has no Bearings entries in {' or '.join(map(str, host.files()))}.")
+
+
+def _chosen(only: str | None) -> list[str]:
+    names = [name.removeprefix("bearings-") for name in (only or "").lower().replace(",", " ").split()]
+    for name in names:
+        if name not in SERVERS:
+            raise UserError(f"No server '{name}'.{suggestion(name, SERVERS)} --only takes: {', '.join(SERVERS)}.")
+    return [server for server in SERVERS if server in names or not names]
+
+
+def _remarks(settings: Settings, servers: Sequence[str]) -> Iterator[str]:
+    """What the servers will be working with. Settings that they could not start from are refused."""
+    project = settings.project()
+    if project.file:
+        yield f"Settings: {project.file}"
+    elif {"registry", "lineage"} & set(servers):
+        yield (
+            f"No {FILE_NAME} was found here or above, so the entries name none. "
+            "Run `bearings init` in the project's folder and install again, or pass --config."
+        )
+    if settings.registry:
+        project.store_address()
+    yield from (f"{source.path} does not exist yet." for source in project.lineage if not source.path.exists())
+
+
+def _carry_out(plans: Sequence[tuple[HostFile, list[Change]]], dry_run: bool) -> bool:
+    """Save and describe each file. Returns whether any was written."""
+    written = False
+    for file, changes in plans:
+        if not any(change.edits for change in changes):
+            click.echo(f"Nothing to change in {file.path}")
+        elif dry_run:
+            click.echo(f"Would write {file.path}")
+        else:
+            backup, written = file.save(), True
+            click.echo(f"Wrote {file.path}" + (f" (backup: {backup.name})" if backup else ""))
+        for change in changes:
+            reason = ": it names a URL, and is yours to edit" if change.action == "skip" else ""
+            click.echo(f"  {change.action:<9} {change.name}{reason}")
+            if dry_run or change.action == "update":
+                for line in _differences(change):
+                    click.echo(f"    {without_passwords(line)}")
+    return written
+
+
+def _differences(change: Change) -> Iterator[str]:
+    """Only the keys that we set: the lines of a textual diff could show another server's secrets."""
+    for key, value in change.keys.items():
+        if isinstance(value, dict):
+            value = {name: item for name, item in value.items() if name not in (change.before.get(key) or {})}
+        elif key in change.before:
+            yield f"- {key}: {json.dumps(change.before[key], ensure_ascii=False, default=str)}"
+        yield f"+ {key}: {json.dumps(value, ensure_ascii=False)}"

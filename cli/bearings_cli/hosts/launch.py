@@ -1,0 +1,95 @@
+"""Turns settings into commands that mean the same from any folder, with a bare environment."""
+
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+
+from bearings.errors import UserError
+from bearings.settings.address import address_of, implied_store, is_url, resolved
+from bearings.settings.flags import Settings
+from bearings_cli.hosts.catalog import Host
+
+# `host:3690/a@b` has a port and no password.
+_PASSWORD = re.compile(r"(://[^/:]*):(?!\d+/).*@")
+_PASSWORD_PARAMETER = re.compile(r"(?<=[?&])(?:ssl)?password=[^&]*&?", re.IGNORECASE)
+_SAVED_LOGIN = {
+    "postgres": "Put it in ~/.pgpass (%APPDATA%\\postgresql\\pgpass.conf on Windows), or set PGPASSWORD for the host.",
+    "svn": "Run `svn list` on that URL once, and let svn save the login.",
+    "git": "Run `git ls-remote` on that URL once, and let a credential helper save the login.",
+}
+
+
+@dataclass(frozen=True)
+class Launch:
+    command: tuple[str, ...]
+    env: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+
+def pinned(settings: Settings) -> Settings:
+    """The same settings, with the team's file named and every path absolute."""
+    here, file, registry = Path.cwd(), settings.file(), settings.registry
+    return replace(
+        settings,
+        config=os.path.normpath(file) if file else "",
+        registry=str(resolved(registry, here)) if registry and not is_url(registry) else registry,
+        lineage=tuple(str(resolved(path, here)) for path in settings.lineage),
+    )
+
+
+def passwordless(settings: Settings) -> tuple[Settings, str]:
+    """Settings that may be written down, and how the server is to get a password that was taken out of them."""
+    given = settings.registry
+    if not is_url(given):
+        if "password=" in given.lower():
+            raise UserError("--registry takes a folder or a URL, such as postgresql://user@host/database.")
+        return settings, ""
+    url = _PASSWORD.sub(r"\1@", _PASSWORD_PARAMETER.sub("", given))
+    if url == given:
+        return settings, ""
+    url = url.rstrip("?&")
+    team_store = "" if settings.store or implied_store(url) else settings.project().registry.store
+    store = address_of(url, settings.store or team_store, Path.cwd()).store
+    if given == os.environ.get("BEARINGS_REGISTRY", "").strip():
+        # With the store named, a server that lacks the variable says so instead of using a private folder.
+        return replace(settings, registry="", store=store), (
+            "BEARINGS_REGISTRY holds a password, so it is not written to the host's file. "
+            f"Set it for the host too, or install with --registry {url}. Then the password is separate: "
+            + _SAVED_LOGIN[store]
+        )
+    return replace(settings, registry=url), f"The password is not written to the host's file. {_SAVED_LOGIN[store]}"
+
+
+def command_for(program: Path, servers: Iterable[str], settings: Settings) -> tuple[str, ...]:
+    command = [str(program), "serve", *servers]
+    for name in (each.name for each in fields(Settings)):
+        flag, value = f"--{name.replace('_', '-')}", getattr(settings, name)
+        if name == "lineage":
+            command += [word for path in value for word in (flag, path)]
+        elif value is True:
+            command.append(flag)
+        elif value:
+            command += [flag, ",".join(value) if name == "tools" else value]
+    return tuple(command)
+
+
+def launches(host: Host, program: Path, servers: Iterable[str], settings: Settings) -> dict[str, Launch]:
+    registry_env = {} if host.has_shell_path else _path_to_client(settings)
+    return {
+        server: Launch(command_for(program, [server], settings), registry_env if server == "registry" else {})
+        for server in servers
+    }
+
+
+def _path_to_client(settings: Settings) -> dict[str, str]:
+    """A program started from the Dock has only the system's PATH, which lacks Homebrew's svn."""
+    with suppress(UserError):
+        store = settings.project().store_address().store
+        client = shutil.which(store) if store in {"svn", "git"} and sys.platform != "win32" else None
+        if client and str(Path(client).parent) not in os.defpath.split(os.pathsep):
+            return {"PATH": os.pathsep.join([str(Path(client).absolute().parent), os.defpath])}
+    return {}

@@ -1,0 +1,130 @@
+"""Real Codex and Kilo load what `bearings install` wrote, and a scripted model uses each server through them."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.cli.hosts import scripted_model
+from tests.cli.support import file_of, run, write
+from tests.support import needs
+
+pytestmark = pytest.mark.slow
+
+CALLS = [
+    ("bearings-lineage", "get_lineage", {"table": "счёт"}),
+    ("bearings-registry", "claim_object", {"object": "B"}),
+    ("bearings-context", "get_current_location", {}),
+    ("bearings-calculator", "calculate", {"expression": "2^64 + 1"}),
+]
+FLAGS = ["--user", "Борис", "--location", 'Казань, "офис" \\ 2']
+
+CODEX_SETTINGS = """\
+model = "{model}"
+model_provider = "scripted"
+check_for_update_on_startup = false
+analytics.enabled = false
+features.plugins = false
+
+# Not a real provider.
+[model_providers.scripted]
+name = "scripted"
+base_url = "{url}"
+wire_api = "responses"
+"""
+KILO_SETTINGS = """\
+{
+  "model": "scripted/model",
+  "enabled_providers": ["scripted"],
+  // Not a real provider.
+  "provider": {
+    "scripted": {
+      "npm": "@ai-sdk/openai-compatible",
+      "options": {"baseURL": "ADDRESS", "apiKey": "unused"},
+      "models": {"model": {"tool_call": true}},
+    },
+  },
+}
+""".replace("ADDRESS", scripted_model.URL)
+KILO_OFFLINE = {
+    "KILO_TELEMETRY_LEVEL": "off",
+    "KILO_DISABLE_AUTOUPDATE": "1",
+    "KILO_DISABLE_MODELS_FETCH": "1",
+    "KILO_DISABLE_DEFAULT_PLUGINS": "1",
+    "KILO_NO_DAEMON": "1",
+    "npm_config_offline": "true",
+}
+
+
+@pytest.fixture
+def isolated(home):
+    """Runs a command away from the project, with the test's home, almost no variables, and no network but loopback."""
+    raise_loopback = [needs.program("sh"), "-c", '"$0" link set lo up && exec "$@"', needs.program("ip")]
+    namespace = [needs.program("unshare"), "--map-root-user", "--net", *raise_loopback]
+    if subprocess.run([*namespace, "true"], stdin=subprocess.DEVNULL, capture_output=True).returncode:
+        needs.missing("this user may not make a network namespace")
+    elsewhere = home / "elsewhere"
+    elsewhere.mkdir()
+
+    def output_of(*command, env=None):
+        result = subprocess.run(
+            [*namespace, *command],
+            cwd=elsewhere,
+            env={"HOME": str(home), "PATH": os.environ["PATH"], "DO_NOT_TRACK": "1", **(env or {})},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=700,
+        )
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    return output_of
+
+
+def conversation(*host_command):
+    return sys.executable, scripted_model.__file__, json.dumps(CALLS), *host_command
+
+
+def assert_each_server_answered(output, project):
+    """Both hosts exit with 0 after a failed call, so only the replies count."""
+    lineage, claim, location, number = json.loads(output)
+    assert "Счёт: 2 upstream tables, 2 links, depth 2" in lineage
+    assert "Claimed" in claim
+    assert 'owner: "Борис"' in (project / "status/b.yaml").read_text(encoding="utf-8")
+    assert 'Location: Казань, "офис" \\ 2' in location
+    assert "18446744073709551617" in number
+
+
+@pytest.mark.parametrize("model", ["gpt-6.2-sol", "unlisted"], ids=["code mode", "function calls"])
+def test_codex_gets_a_right_answer_from_each_server(project, isolated, model):
+    codex = needs.program("codex")
+    write(file_of("codex"), CODEX_SETTINGS.format(model=model, url=scripted_model.URL))
+    run("install", "codex", *FLAGS)
+
+    output = isolated(*conversation(codex, "exec", "--strict-config", "--skip-git-repo-check", "Go."))
+
+    assert_each_server_answered(output, project)
+
+
+def test_codex_sees_only_the_chosen_servers_as_enabled(project, isolated):
+    codex = needs.program("codex")
+    run("install", "codex")
+    run("install", "codex", "--only", "registry,context")
+
+    servers = json.loads(isolated(codex, "mcp", "list", "--json"))
+
+    assert {server["name"] for server in servers if server["enabled"]} == {"bearings-registry", "bearings-context"}
+    assert all("SSH_AUTH_SOCK" in server["transport"]["env_vars"] for server in servers)
+
+
+def test_kilo_gets_a_right_answer_from_each_server(project, isolated):
+    kilo = needs.program("kilo")
+    write(file_of("kilo"), KILO_SETTINGS)
+    run("install", "kilo", *FLAGS)
+
+    output = isolated(*conversation(kilo, "run", "--format", "json", "Go."), env=KILO_OFFLINE)
+
+    assert_each_server_answered(output, project)
