@@ -10,7 +10,7 @@ from bearings_calculator import limits
 from bearings_calculator.numbers.decisions import nearest_integer, require_negligible
 from bearings_calculator.numbers.reals import HALF, bound_of, magnitude
 from bearings_calculator.numbers.work import Undecided, work
-from bearings_calculator.values import Styled, Value, elements, length
+from bearings_calculator.values import NOT_A_NUMBER, Styled, Value, elements, length
 
 _EXACT_DIGITS = 1_000  # Shown in full, whatever `digits` is.
 _FRACTION_DIGITS = 4_000  # With its longest decimal form, a fraction of this length still fits in a reply.
@@ -33,7 +33,7 @@ def shown(value: Value, digits: int) -> str:
         case Styled(fmpq() as number, style):
             return _in_base(number.p, style)
         case str():
-            raise UserError("Text in quotes is not a number. Drop the quotes or, for a date, write date('2026-01-31').")
+            raise UserError(NOT_A_NUMBER)
     return str(value)
 
 

@@ -1,6 +1,5 @@
 """What each operator does to values of any kind."""
 
-import operator
 from collections.abc import Callable
 from datetime import date
 
@@ -11,8 +10,8 @@ from bearings_calculator.numbers.reals import Real, is_nan
 from bearings_calculator.values import Value, real, truth
 
 _UNARY: dict[str, Callable[[Real], Real]] = {
-    "+": operator.pos,
-    "-": operator.neg,
+    "+": lambda number: number,
+    "-": lambda number: -number,
     "~": integers.invert,
     "!": integers.factorial,
     "√": powers.sqrt,

@@ -3,16 +3,18 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal
+from typing import Literal, TypeVar
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from bearings.errors import UserError
 from bearings_calculator.numbers.decisions import sign
 from bearings_calculator.numbers.reals import Real, is_nan
 from bearings_calculator.numbers.work import work
 
-_BYTES_PER_ITEM = 120
+NOT_A_NUMBER = "Text in quotes is not a number. Drop the quotes or, for a date, write date('2026-01-31')."
+_BYTES_PER_ITEM = 160
+_INLINE_BITS = 62  # flint allocates nothing for an integer this small.
 
 
 @dataclass(frozen=True)
@@ -24,21 +26,20 @@ class Styled:
 
 
 Value = Real | bool | str | date | Styled | range | list["Value"]
+_Kept = TypeVar("_Kept", bound=Value)
 
 
 def real(value: Value) -> Real:
-    if isinstance(value, fmpq | arb):
+    if isinstance(value, (fmpq, arb, float)):
         return value
     if isinstance(value, bool):
         return fmpq(int(value))
-    if isinstance(value, float):
-        return value
     if isinstance(value, Styled):
         return value.number
     if isinstance(value, date):
         raise UserError("A date is not a number. Add days(n) to it, subtract another date, or compare it with one.")
     if isinstance(value, str):
-        raise UserError("Text in quotes is not a number. Drop the quotes or, for a date, write date('2026-01-31').")
+        raise UserError(NOT_A_NUMBER)
     raise UserError(
         "A list stands where a number is needed. Use sum(...) or [x*2 for x in ...]; "
         "group with round brackets, and write numbers without commas."
@@ -76,9 +77,12 @@ def length(steps: range) -> int:
     return max(0, -((steps.start - steps.stop) // steps.step))
 
 
-def kept(value: Value) -> Value:
+def kept(value: _Kept) -> _Kept:
     """The value, once its memory is charged to the budget."""
-    number = value.number if isinstance(value, Styled) else value
-    bits = 2 * number.height_bits() if isinstance(number, fmpq) else number.bits() if isinstance(number, arb) else 0
-    work.keep(_BYTES_PER_ITEM + bits // 8)
+    bits = 0
+    if isinstance(value, arb):
+        bits = ctx.prec
+    elif isinstance(value, fmpq) and value.height_bits() > _INLINE_BITS:
+        bits = work.largest_exact_bits  # A small result of huge operands may still hold a buffer of their size.
+    work.keep(_BYTES_PER_ITEM + bits // 4)
     return value

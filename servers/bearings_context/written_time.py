@@ -39,6 +39,8 @@ _CLOCK = re.compile(
     r"(?: ?(?P<half>[ap])\.?m\b\.?)?"
 )
 _COMPACT_ISO = re.compile(r"^(\d{4})(\d\d)(\d\d)t?(\d\d)(\d\d)(\d\d)?")
+_SHORT_YEAR = re.compile(r"(?<![\d.:/-])\d\d?([-/.])\d\d?\1\d\d(?![\d.:/-])")
+_SPAN = re.compile(r"(\d\d?):(\d\d) ?[-–] ?(\d\d?):(\d\d)")
 _FILLER = re.compile(r"\b(?:at|on|in|в|по)\b|,(?!\d)")
 _ZONE_AFTER_OFFSET = re.compile(r"(?<=\d|z) ?(?:\(.*\)|\[.*\])$")
 
@@ -59,6 +61,10 @@ class WrittenTime:
         if len(text) > _MOST_CHARACTERS:
             raise unreadable
         rest = _COMPACT_ISO.sub(_with_separators, " ".join(text.lower().split()))
+        if _SHORT_YEAR.search(rest):
+            raise UserError(
+                f"'{shortened(text)}' is ambiguous without a four-digit year. Write the date as 2026-12-25."
+            )
         day = next(filter(None, (pattern.search(rest) for pattern in _DATES)), None)
         rest = _without(day, rest)
         weekday = _WEEKDAY.search(rest)
@@ -67,6 +73,11 @@ class WrittenTime:
         rest = _ZONE_AFTER_OFFSET.sub("", _without(clock, rest).strip()).strip("() ")
         if not (clock or day or weekday) or (rest and (not clock or rest[0] in "0123456789:.")):
             raise unreadable
+        if clock and _may_be_a_span(clock.string) and not (day and "year" in day.groupdict()):
+            raise UserError(
+                f"'{shortened(text)}' is ambiguous: it may be a span or a time with an offset. "
+                "Give one time, and its zone in source_timezone."
+            )
         return cls(
             day=day,
             weekday=[name[:3].lower() for name in WEEKDAYS].index(weekday[0][:3]) if weekday else None,
@@ -82,6 +93,12 @@ class WrittenTime:
         if self.weekday is not None:
             day += timedelta(days=(self.weekday - day.weekday()) % 7)
         return datetime.combine(day, time()) + self.time_of_day
+
+
+def _may_be_a_span(text: str) -> bool:
+    """`9:00-10:00` may be one; `09:00-05:00` would run backwards, so it can only have an offset."""
+    numbers = [int(part) for part in span.groups()] if (span := _SPAN.fullmatch(text)) else []
+    return numbers[:2] < numbers[2:]
 
 
 def _with_separators(compact: re.Match[str]) -> str:

@@ -20,7 +20,8 @@ _MOSCOW_OFFSET = timedelta(hours=3)
 _LARGEST_OFFSET = timedelta(hours=14)
 # Names under these are places. The rest, such as US/Central and Brazil/West, do not end in a city.
 _AREAS = ("Africa", "America", "Antarctica", "Arctic", "Asia", "Atlantic", "Australia", "Europe", "Indian", "Pacific")
-_NOT_CITIES = {"north", "south", "west", "center", "victoria", "san juan", "san luis"}
+# These end such a name too, but are not cities, or would as likely mean a place elsewhere.
+_NOT_CITIES = {"north", "south", "west", "center", "victoria", "samoa", "san juan", "san luis"}
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def zone_named(text: str) -> Zone:
     if abbreviation in abbreviations.OF_SEASONS:
         hours, home = abbreviations.OF_SEASONS[abbreviation]
         return Zone(timezone(timedelta(hours=hours)), abbreviation, seasonal_in=home)
-    if name := abbreviations.OF_ZONES.get(abbreviation) or _names().get(key):
+    if name := abbreviations.OF_ZONES.get(abbreviation) or _names().get(key) or _names().get(key.removesuffix(" time")):
         return Zone(ZoneInfo(name), name)
     raise UserError(
         f"Unknown time zone '{shortened(text)}'.{_nearest(key)} "

@@ -9,7 +9,7 @@ from flint import arb, fmpq
 from bearings.errors import UserError
 from bearings_calculator.numbers import arithmetic, powers
 from bearings_calculator.numbers.decisions import compare, sign
-from bearings_calculator.numbers.reals import HALF, ONE, TEN, TWO, ZERO, Real, ball, is_nan, settled
+from bearings_calculator.numbers.reals import HALF, ONE, TEN, TWO, ZERO, Real, absolute, ball, is_nan, settled
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ def acosh(x: Real) -> Real:
 
 
 def atanh(x: Real) -> Real:
-    if compare(abs(x), ONE) >= 0 and not is_nan(x):
+    if compare(absolute(x), ONE) >= 0 and not is_nan(x):
         raise _outside("atanh", "-1 < x < 1")
     return _Smooth(arb.atanh)(x)
 
@@ -110,7 +110,7 @@ def radians(x: Real) -> Real:
 
 def _edge_of_unit_interval(name: str, x: Real) -> int:
     """-1 or 1 if that is what x is, else 0."""
-    side = -1 if is_nan(x) else compare(abs(x), ONE)
+    side = -1 if is_nan(x) else compare(absolute(x), ONE)
     if side > 0:
         raise _outside(name, "-1 <= x <= 1")
     return sign(x) if side == 0 else 0

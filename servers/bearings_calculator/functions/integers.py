@@ -17,7 +17,7 @@ _RANGE_DIGITS = 100
 
 
 def factorial(n: Real) -> Real:
-    return gamma(fmpq(_natural(n, "A factorial's argument (for others, use gamma(x+1))") + 1))
+    return gamma(fmpq(_natural(n, "The argument of a factorial") + 1))
 
 
 def perm(n: Real, k: Real | None = None) -> Real:
@@ -102,15 +102,14 @@ def shift_right(n: Real, places: Real) -> Real:
 
 
 def steps(start: Real, stop: Real | None = None, step: Real = ONE) -> range:
-    bounds = [
-        integer(number, "Each argument of range") for number in ((ZERO, start) if stop is None else (start, stop))
-    ]
-    stride = integer(step, "Each argument of range")
-    if stride == 0:
+    if stop is None:
+        start, stop = ZERO, start
+    arguments = [integer(number, "Each argument of range") for number in (start, stop, step)]
+    if arguments[-1] == 0:
         raise UserError("The step of a range must not be 0.")
-    if max(map(abs, [*bounds, stride])) > 10**_RANGE_DIGITS:
+    if max(map(abs, arguments)) > 10**_RANGE_DIGITS:
         raise UserError(f"The range is too large: the limit for its arguments is 10^{_RANGE_DIGITS}.")
-    return range(bounds[0], bounds[1], stride)
+    return range(*arguments)
 
 
 def _bits(number: Real) -> fmpz:

@@ -5,7 +5,7 @@ from flint import fmpq
 from bearings_calculator.numbers import arithmetic, powers
 from bearings_calculator.numbers.decisions import integer
 from bearings_calculator.numbers.reals import TEN, ZERO, Real
-from bearings_calculator.values import Value
+from bearings_calculator.values import Value, kept
 
 
 def rounded(x: Real, places: Real = ZERO) -> Real:
@@ -21,7 +21,7 @@ def truncated(x: Real, places: Real = ZERO) -> Real:
 def modf(x: Real) -> list[Value]:
     """The fractional part, then the whole part; both have the sign of x."""
     whole = arithmetic.truncate(x)
-    return [arithmetic.subtract(x, whole), whole]
+    return [kept(arithmetic.subtract(x, whole)), kept(whole)]
 
 
 def _scale(places: Real) -> Real:

@@ -3,12 +3,16 @@
 from flint import fmpq, fmpz
 
 from bearings_calculator.language.tree import Chain, Constant, Node, Tower
+from bearings_calculator.numbers.reals import TEN
+from bearings_calculator.numbers.work import work
 
-_LARGEST_READY_EXPONENT = 400
+_LARGEST_READY_EXPONENT = 100
+_MOST_BITS_PER_CHARACTER = 4
 
 
 def literal(text: str) -> Node:
     """Decimal digits go through fmpz, because int refuses more than 4,300 of them."""
+    work.largest_exact_bits = max(work.largest_exact_bits, _MOST_BITS_PER_CHARACTER * len(text))
     if text.isdecimal():
         return Constant(fmpq(fmpz(text)))
     text = text.lower().replace("_", "").replace("−", "-")
@@ -19,6 +23,6 @@ def literal(text: str) -> Node:
     digits = fmpq(fmpz(whole + fraction))
     exponent = fmpz(written_exponent.removeprefix("+") or "0") - len(fraction)
     if abs(exponent) <= _LARGEST_READY_EXPONENT:
-        return Constant(digits * fmpq(10) ** exponent)
+        return Constant(digits * TEN**exponent)
     # The evaluator checks the size of a power before it works it out.
-    return Chain(Constant(digits), [("*", Tower([Constant(fmpq(10)), Constant(fmpq(exponent))]))])
+    return Chain(Constant(digits), [("*", Tower([Constant(TEN), Constant(fmpq(exponent))]))])

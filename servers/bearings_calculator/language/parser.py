@@ -21,6 +21,7 @@ _HINTS = {
     ".": "A number has one decimal point, and only math. or statistics. may come before a name.",
     "[": "Lists have no indexing. For grouping, use round brackets.",
     ";": "Separate values with commas. A ; may only follow an assignment, as in r=2; pi*r^2",
+    ",": "Write numbers like 1000 and 2.5, and a list in square brackets.",
     ":": "Divide with /.",
 }
 

@@ -82,7 +82,7 @@ def tokenize(source: str) -> list[Token]:
         elif token.text in (")", "]"):
             depth -= 1
         elif token.text in ("=", ";"):
-            assigning = token.text == "="
+            assigning = token.text == "=" and bool(tokens)
         tokens.append(token)
     return [*_without_padding(tokens), Token("end", "", len(source.rstrip()), "")]
 

@@ -10,7 +10,7 @@ from flint import arb, fmpq
 from bearings.errors import UserError
 from bearings_calculator.numbers import decisions
 from bearings_calculator.numbers.decisions import sign
-from bearings_calculator.numbers.reals import HALF, ONE, ZERO, Real, ball, is_nan, settled
+from bearings_calculator.numbers.reals import HALF, ONE, ZERO, Real, absolute, ball, is_nan, settled
 
 
 def add(left: Real, right: Real) -> Real:
@@ -62,12 +62,12 @@ def ceil(number: Real) -> Real:
 
 
 def truncate(number: Real) -> Real:
-    return _with_sign_of(number, floor(abs(number)))
+    return _with_sign_of(number, floor(absolute(number)))
 
 
 def nearest(number: Real) -> Real:
     """Halves go away from zero."""
-    return _with_sign_of(number, floor(add(abs(number), HALF)))
+    return _with_sign_of(number, floor(add(absolute(number), HALF)))
 
 
 def _with_sign_of(number: Real, size: Real) -> Real:

@@ -12,6 +12,7 @@ Finite = fmpq | arb  # Exact, or a ball that certainly holds the true value.
 Real = Finite | float  # A float is only ever inf, -inf or nan.
 
 ZERO, HALF, ONE, TWO, TEN = fmpq(0), fmpq(1, 2), fmpq(1), fmpq(2), fmpq(10)
+_ORDINARY = (arb(1e-30), arb(1e30))
 _LARGEST = arb((1, 2**limits.EXPONENT_BITS))
 _SMALLEST = arb((1, -(2**limits.EXPONENT_BITS)))
 
@@ -20,17 +21,29 @@ def settled(number: Finite) -> Finite:
     """The result of a step, in a form that the next step can afford. Every step passes through here."""
     work.check_time()
     if isinstance(number, fmpq):
-        return number if number.height_bits() <= limits.EXACT_BITS else ball(number)
+        bits = number.height_bits()
+        if bits > limits.EXACT_BITS:
+            return ball(number)
+        if bits > work.largest_exact_bits:
+            work.largest_exact_bits = bits
+        return number
     if not number.is_finite():
         raise Undecided
     if number.is_exact():
         mantissa, exponent = number.man_exp()
         if mantissa.bit_length() + abs(exponent) <= limits.EXACT_BITS:
-            return mantissa * TWO**exponent
+            return settled(mantissa * TWO**exponent)
     size = number.abs_upper()
+    if _ORDINARY[0] < size < _ORDINARY[1]:
+        return number
     if size > _LARGEST:
         raise too_large() if number.abs_lower() > _LARGEST else Undecided
-    return arb(0, _SMALLEST) if size < _SMALLEST else number
+    if size < _SMALLEST:
+        return arb(0, _SMALLEST)
+    if not number.contains(0):
+        mantissa, exponent = size.man_exp()
+        work.allow_for(int(abs(exponent + mantissa.bit_length())))
+    return number
 
 
 def ball(number: Finite) -> arb:
@@ -42,6 +55,11 @@ def ball(number: Finite) -> arb:
 
 def too_large() -> UserError:
     return UserError("A value is too large: the limit is about 10^(10^120). Work with its logarithm instead.")
+
+
+def absolute(number: Real) -> Real:
+    """`abs`, with a result that the type checker knows to be a Real."""
+    return number.__abs__()
 
 
 def is_nan(number: Real) -> bool:

@@ -12,6 +12,7 @@ from bearings.errors import UserError
 from bearings_calculator import limits
 
 _SECONDS_FOR_THE_LAST_STEP = 0.5
+_SECONDS_ASSURED = 1  # Of processor time, so that a busy machine does not refuse ordinary input.
 _GUARD_BITS = 64
 _DOUBT_BITS = 4_096  # Over 1,200 digits, beyond those to be shown.
 
@@ -26,9 +27,11 @@ class Work:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._deadline = 0.0
+        self._assured_until = 0.0
         self._shown_bits = 0
-        self._widest_input_bits = 0
+        self._widest_bits = 0
         self._kept_bytes = 0
+        self.largest_exact_bits = 0
         self.assumed_gap = arb(0)  # The most by which two values that were taken as equal can differ.
         self.remark = ""
 
@@ -36,8 +39,9 @@ class Work:
     def turn(self, digits: int) -> Iterator[None]:
         with self._lock:
             self._deadline = time.monotonic() + limits.SECONDS - _SECONDS_FOR_THE_LAST_STEP
+            self._assured_until = time.thread_time() + _SECONDS_ASSURED
             self._shown_bits = math.ceil(digits * math.log2(10))
-            self._widest_input_bits = 0
+            self._widest_bits = self.largest_exact_bits = 0
             self._start_at(self._shown_bits + _GUARD_BITS)
             yield
 
@@ -55,12 +59,12 @@ class Work:
         self._start_at(min(2 * ctx.prec, limits.PRECISION_BITS) if self.is_at_cap else min(6 * ctx.prec, self._cap))
 
     def allow_for(self, bits: int) -> None:
-        """Raise the cap for an exact input of this size: 1e-2000 is a difference that its writer cares about."""
-        if bits > self._widest_input_bits:
-            self._widest_input_bits = bits
+        """Raise the cap for a value that spans this many bits: whoever adds 1e-2000 cares about that difference."""
+        if bits > self._widest_bits:
+            self._widest_bits = bits
 
     def check_time(self) -> None:
-        if time.monotonic() > self._deadline:
+        if time.monotonic() > self._deadline and time.thread_time() > self._assured_until:
             raise UserError(
                 f"This needs more than the limit of {limits.SECONDS} s of work. "
                 "Use fewer terms, smaller numbers or fewer digits."
@@ -76,7 +80,7 @@ class Work:
 
     @property
     def _cap(self) -> int:
-        return min(self._shown_bits + _DOUBT_BITS + 2 * self._widest_input_bits, limits.PRECISION_BITS)
+        return min(self._shown_bits + _DOUBT_BITS + 2 * self._widest_bits, limits.PRECISION_BITS)
 
     def _start_at(self, bits: int) -> None:
         ctx.prec = bits
