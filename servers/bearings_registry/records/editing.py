@@ -42,7 +42,7 @@ def edited(file: str, content: bytes, values: Mapping[str, str], notes: Sequence
     except yaml_text.YamlError:
         pass
     raise UserError(
-        f"{file} is laid out in a way that cannot be changed safely (an anchor, an alias or a nested value), "
+        f"{file} is laid out in a way that cannot be changed safely (an anchor or an alias, say), "
         "so nothing was written. Rewrite that part by hand as plain `key: value` lines, with notes as a list."
     )
 
@@ -82,7 +82,7 @@ class _Document:
             end = self._end(node.value[-1])
             if node.flow_style:
                 return self._spliced(end, end, f", {_quoted(note)}")
-            return self._with_line(end, f"{' ' * self._dash_column(node)}- {_quoted(note)}")
+            return self._with_line(end, f"{' ' * node.start_mark.column}- {_quoted(note)}")
         # Nothing yet, or one note that was not written as a list.
         items = [_quoted(each) for each in (*parse(self._text.encode()).notes, note)]
         if self._in_braces:
@@ -134,10 +134,6 @@ class _Document:
         found = _LINE_END.search(self._text, index)
         assert found
         return found.start()
-
-    def _dash_column(self, sequence: yaml.SequenceNode) -> int:
-        dash = self._text.rindex("-", 0, sequence.value[0].start_mark.index)
-        return dash - self._text.rfind("\n", 0, dash) - 1
 
 
 def _quoted(text: str) -> str:

@@ -1,0 +1,47 @@
+import os
+
+from tests.support.running import BEARINGS, run_bearings
+from tests.support.samples import SMALL_CHAIN, write_links
+from tests.support.wire import Host
+
+
+def offered(host):
+    return [tool["name"] for tool in host.request("tools/list")["result"]["tools"]]
+
+
+def test_read_only_hides_a_write_even_when_it_is_named():
+    flags = ["--read-only", "--tools", "claim_object, get_status,calculate"]
+    with Host([*BEARINGS, "serve", "registry", "calculator", *flags]) as host:
+        assert offered(host) == ["get_status", "calculate"]
+        assert "read-only" in host.call("claim_object", object="A")[0]
+
+
+def test_servers_start_with_broken_settings_and_say_what_to_fix(home):
+    (home / "bearings.yaml").write_text("lineage: [", encoding="utf-8")
+    with Host([*BEARINGS, "serve", "registry", "lineage", "calculator", "--store", "cvs"]) as host:
+        for tool in ("list_objects", "check_lineage"):
+            text, is_error = host.call(tool)
+            assert is_error
+            assert "bearings.yaml, line" in text
+        assert host.ask("calculate", expression="2^10") == "1024"
+
+
+def test_call_takes_json_lists_and_variables(home):
+    environment = {**os.environ, "BEARINGS_USER": "Мария", "BEARINGS_REGISTRY": str(home / "status")}
+    written = run_bearings("call", "update_objects", 'objects=["A=1", "Счёт"]', "status=review", env=environment)
+    assert written.returncode == 0
+    assert "Счёт: new record; status todo -> review; owner none -> Мария" in written.stdout
+    assert len(list((home / "status").glob("*.yaml"))) == 2
+
+
+def test_call_exits_with_one_on_a_tool_error():
+    failed = run_bearings("call", "get_lineage", "table=A", "--lineage", "gone.xlsx")
+    assert (failed.returncode, failed.stdout) == (1, "")
+    assert "gone.xlsx" in failed.stderr
+    assert "ARG=VALUE" in run_bearings("call", "calculate", "2+2").stderr
+
+
+def test_exported_edges_are_distinct_links_and_lone_tables(home):
+    sheet = write_links(home / "deps.csv", [*SMALL_CHAIN, ("a", "b"), ("", "LONE")])
+    exported = run_bearings("export", "edges", "-", "--lineage", sheet)
+    assert exported.stdout.split() == ["source,target", "A,B", "B,C", "E,C", "C,F", ",LONE"]

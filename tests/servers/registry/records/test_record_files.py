@@ -1,0 +1,134 @@
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bearings.errors import UserError
+from bearings.names import key_of
+from bearings.yaml_text import YamlError
+from bearings_registry.records.editing import edited, new_record
+from bearings_registry.records.file_names import file_name, is_record_file
+from bearings_registry.records.record import parse
+
+
+def edit(text, notes=(), **values):
+    return edited("a.yaml", text.encode(), values, notes).decode()
+
+
+def test_what_looks_like_a_number_a_boolean_or_a_date_stays_text():
+    record = parse(b"object: 0123\nowner: NO\nStatus: 1.10\nclaimed_at: 2026-13-45\ndue: 12:30\nnone: ~\nword: 'null'")
+    assert (record.name, record.owner, record.status, record.claimed_at) == ("0123", "NO", "1.10", "2026-13-45")
+    assert record.fields == {"due": "12:30", "word": "null"}
+
+
+def test_notes_typed_without_quotes_are_read_as_they_were_meant():
+    record = parse(b"object: A\nnotes:\n- fix: later\n- see #12\n- plain  # a comment\n-\n- 2026-01-01")
+    assert record.notes == ("fix: later", "see #12", "plain", "2026-01-01")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "line 1: a record needs"),
+        ("status: todo", "line 1: a record needs"),
+        ("object: A\nowner: a\nowner: b", "line 3: the key 'owner' is there twice"),
+        ("object: A\nowner: a\nOwner: b", "line 3: the key 'owner' is there twice"),
+        ("object: A\nowner: [a, b]", "line 2: owner must be one value"),
+        ('object: A\nx: "a\n<<<<<<< .mine\nb"', "line 3: an unresolved merge conflict"),
+        ('object: A\nowner: "anna\nstatus: todo\n', "line 2"),
+        ("object: A\nx: \x01", "line 2: a control character"),
+        ("object: A\n---\nobject: B", "line 2"),
+        ("object: A\nx: &x [*x]", "nested too deeply"),
+        pytest.param("object: A\nx: " + "[" * 100_000, "line", id="deep"),
+        pytest.param("object: A\n#" + "x" * 2**20, "limit of 1 MB", id="large"),
+    ],
+)
+def test_a_broken_record_names_its_line(text, message):
+    with pytest.raises(YamlError, match=message):
+        parse(text.encode())
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (
+            "# head\nobject: A   # why\nstatus: todo  # now\nx: {a: 1,b: 2}\nnotes:\n    - one\n\n# about z\nz: 1\n",
+            '# head\nobject: A   # why\nstatus: "done"  # now\nx: {a: 1,b: 2}\nnotes:\n    - one\n'
+            '    - "n"\n\n# about z\nz: 1\n',
+        ),
+        ("object: A", 'object: A\nstatus: "done"\nnotes:\n  - "n"'),
+        (
+            "---\nobject: A\nstatus:\nnotes: # none\n...\n",
+            '---\nobject: A\nstatus: "done"\nnotes: # none\n  - "n"\n...\n',
+        ),
+        ("object: A\nnotes: []\n", 'object: A\nstatus: "done"\nnotes:\n  - "n"\n'),
+        ("object: A\nnotes: [a, 'b']\n", 'object: A\nstatus: "done"\nnotes: [a, \'b\', "n"]\n'),
+        ("object: A\nnotes: one\n", 'object: A\nstatus: "done"\nnotes:\n  - "one"\n  - "n"\n'),
+        ("notes:\n- |\n  a\n  b\n\nobject: A\n", 'notes:\n- |\n  a\n  b\n- "n"\n\nobject: A\nstatus: "done"\n'),
+        ("object: A\nnotes:\n  - fix: later\n", 'object: A\nstatus: "done"\nnotes:\n  - fix: later\n  - "n"\n'),
+        (
+            "object: A\nnotes:\n  - # re-run\n    a\n",
+            'object: A\nstatus: "done"\nnotes:\n  - # re-run\n    a\n  - "n"\n',
+        ),
+        ("  Object: Ё🙂\n  Status: >\n    todo\n", '  Object: Ё🙂\n  Status: "done"\n  notes:\n    - "n"\n'),
+        ('{"object": "A"}\n', '{"object": "A", "status": "done", "notes": ["n"]}\n'),
+    ],
+)
+def test_a_write_changes_only_the_lines_that_it_must(before, after):
+    assert edit(before, ["n"], status="done") == after
+    assert edit(before.replace("\n", "\r\n") + "\r\n", ["n"], status="done") == after.replace("\n", "\r\n") + "\r\n"
+
+
+@pytest.mark.parametrize(
+    ("mark", "encoding"), [(b"\xef\xbb\xbf", "utf-8"), (b"\xff\xfe", "utf-16-le"), (b"", "windows-1251")]
+)
+def test_the_encoding_and_byte_order_mark_stay(mark, encoding):
+    before = mark + "object: Счёт\r\n".encode(encoding)
+    after = edited("a.yaml", before, {}, ["готово ✓"])
+    assert after.startswith(before)
+    assert parse(after).notes == ("готово ✓",)
+
+
+def test_clearing_a_field_removes_its_line_and_keeps_its_comment():
+    before = "object: A\njira: X-1\nowner: anna\ndue: soon # ask\nlast: 1"
+    assert edit(before, jira="", owner="", due="", last="") == 'object: A\nowner: ""\n# ask\n'
+
+
+@pytest.mark.parametrize("text", ["object: A\nstatus: &s todo\nwas: *s\n", "object: A\nwas: &s todo\nstatus: *s\n"])
+def test_what_cannot_be_changed_safely_is_refused(text):
+    with pytest.raises(UserError, match="cannot be changed safely"):
+        edit(text, status="done")
+
+
+AWKWARD = st.text(st.characters(codec="utf-8") | st.sampled_from("\"'\\#:- \n\t\x85\u2028"), min_size=1).filter(
+    lambda text: text == text.strip()
+)
+
+
+@given(AWKWARD, AWKWARD, st.sampled_from(["jira", "no", "a: b", "Ключ", "#", "1"]))
+def test_any_text_comes_back_from_any_yaml_reader(value, note, key):
+    content = edited("a.yaml", new_record("NO"), {key: value}, [note])
+    assert yaml.safe_load(content) == {"object": "NO", key: value, "notes": [note]}
+
+
+@pytest.mark.parametrize(
+    ("name", "file"),
+    [
+        ("A", "a.yaml"),
+        ("DBO.Orders", "dbo.orders.yaml"),
+        ("/BIC/AZSALES00", "bic_azsales00+d9f8a5e930fa.yaml"),
+        ("CON", "con+1143da2bc54c.yaml"),
+        ("con.orders", "con_orders+4a8d7783ec07.yaml"),
+        ("Продажи", "x+8ebe2679cc27.yaml"),
+    ],
+)
+def test_a_file_is_named_by_its_object_alone(name, file):
+    assert file_name(key_of(name)) == file
+
+
+@given(AWKWARD | st.sampled_from(["bearings", "../x", ".a", "x" * 300]))
+def test_every_name_gets_a_file_that_is_a_record_on_any_disk(name):
+    file = file_name(key_of(name))
+    assert is_record_file(file)
+    assert len(file) <= 85
+    assert set(file) <= set("abcdefghijklmnopqrstuvwxyz0123456789_.-+")

@@ -1,0 +1,56 @@
+import threading
+
+import pytest
+
+from bearings.errors import UserError
+from bearings.graph import readers
+from bearings.graph.loading import current_lineage
+from bearings.settings.project import LineageSource
+from bearings.tools.call import Call
+from tests.support.samples import write_links
+
+
+@pytest.fixture
+def sheet(tmp_path):
+    return write_links(tmp_path / "deps.csv", [("A", "B")])
+
+
+def load(path, **call):
+    return current_lineage((LineageSource(path=path),), Call("anna", **call))
+
+
+def test_a_file_is_read_once_and_again_when_it_changes(sheet):
+    assert load(sheet) is load(sheet)
+    write_links(sheet, [("A", "LONGER")])
+    assert load(sheet).graph.sources["longer"] == ["a"]
+
+
+def test_while_a_file_is_unreadable_answers_come_from_the_last_good_graph(sheet):
+    good = load(sheet)
+    sheet.write_bytes(b"")
+    assert load(sheet).graph is good.graph
+    assert "last good graph" in load(sheet).notices[0]
+    write_links(sheet, [("A", "C")])
+    assert load(sheet).notices == []
+
+
+def test_a_missing_file_is_an_error_until_it_appears(tmp_path):
+    with pytest.raises(UserError, match=r"Cannot read .*late\.csv.*--lineage"):
+        load(tmp_path / "late.csv")
+    assert load(write_links(tmp_path / "late.csv", [("A", "B")])).graph.link_count == 1
+
+
+def test_a_slow_read_goes_on_after_the_deadline_and_is_not_begun_again(sheet, monkeypatch):
+    gate, reads, read = threading.Event(), [], readers.read
+
+    def slow_read(source, report):
+        reads.append(source)
+        gate.wait()
+        return read(source, report)
+
+    monkeypatch.setattr(readers, "read", slow_read)
+    with pytest.raises(UserError, match=r"still loading.*ask again"):
+        load(sheet, deadline=0)
+    gate.set()
+    assert load(sheet).graph.link_count == 1
+    assert len(reads) == 1

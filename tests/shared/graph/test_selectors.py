@@ -1,0 +1,50 @@
+import pytest
+
+from bearings.errors import UserError
+from bearings.graph.model import Graph
+from bearings.graph.reading import Link, Reading
+from bearings.graph.selectors import select
+
+LINKS = [("A", "B"), ("B", "C"), ("C", "D"), ("stg_x", "C"), ("C++", "a, b"), ("[t]*", "Счёт"), ("[t]x", "2+D")]
+GRAPH = Graph([Reading("test", links=[Link(source, target, "test") for source, target in LINKS])])
+
+
+@pytest.mark.parametrize(
+    ("selector", "expected"),
+    [
+        (" c ", ["C"]),
+        ("+C", ["A", "B", "C", "stg_x"]),
+        ("B+", ["B", "C", "D"]),
+        ("1+C", ["B", "C", "stg_x"]),
+        ("A+1", ["A", "B"]),
+        ("1+B+1", ["A", "B", "C"]),
+        ("STG_*+, A,", ["A", "C", "D", "stg_x"]),
+        ("?", ["A", "B", "C", "D"]),
+        ("СЧЕ\u0308Т", ["Счёт"]),
+        ("[t]?", ["[t]*", "[t]x"]),
+    ],
+)
+def test_the_syntax(selector, expected):
+    assert sorted(GRAPH.named(select(selector, GRAPH))) == expected
+
+
+@pytest.mark.parametrize(
+    ("selector", "expected"),
+    [
+        ("C++", ["C++"]),
+        ("C+++", ["C++", "a, b"]),
+        ("D, +a, b", ["C++", "D", "a, b"]),
+        ("[t]*", ["[t]*"]),
+        ("2+D", ["2+D"]),
+    ],
+)
+def test_an_existing_name_wins_over_the_syntax(selector, expected):
+    assert sorted(GRAPH.named(select(selector, GRAPH))) == expected
+
+
+@pytest.mark.parametrize(
+    ("selector", "message"), [("A, +stg_y", "'stg_y'. Did you mean stg_x?"), ("z*", "Nothing matches"), (",", "empty")]
+)
+def test_a_part_that_matches_nothing_is_an_error(selector, message):
+    with pytest.raises(UserError, match=message):
+        select(selector, GRAPH)
