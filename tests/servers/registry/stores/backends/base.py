@@ -1,0 +1,60 @@
+"""What the suite needs from a kind of store."""
+
+from pathlib import Path
+
+import yaml
+
+from bearings.settings.address import address_of
+from bearings.tools.call import Call
+from bearings_registry.stores import open_store
+from tests.support.running import Agent
+
+
+class Backend:
+    """One registry. A subclass sets `kind` and `location`, and writes `by_hand`."""
+
+    kind: str
+    location: str
+    hand_author = None  # Who history says made the changes of `by_hand`; None if it does not show them.
+
+    def by_hand(self, files):
+        """Change files as a teammate without Bearings would: bytes by path, or None to delete."""
+        raise NotImplementedError
+
+    def log_in(self, home, user):
+        """Save in a home folder whatever this user needs to reach the store."""
+
+    @property
+    def flags(self):
+        return {"store": self.kind, "registry": self.location}
+
+    def open(self):
+        return open_store(address_of(self.location, self.kind, Path.cwd()))
+
+    def agent(self, user="anna"):
+        return Agent("registry", user, **self.flags)
+
+    def files(self):
+        """Every record file, as a newly started server reads it."""
+        return {file: stored.content for file, stored in self.open().changes(None, Call("anna")).files.items()}
+
+    def record(self, file):
+        return yaml.safe_load(self.files()[file])
+
+    def notes(self, file):
+        """Without their dates and authors."""
+        return [note.split(": ", 1)[-1] for note in self.record(file).get("notes") or []]
+
+
+def record(name, **values):
+    lines = [f'{key}: "{value}"\n' for key, value in {"object": name, "status": "todo", **values}.items()]
+    return "".join(lines).encode()
+
+
+def write_files(folder, files):
+    for name, content in files.items():
+        if content is None:
+            (folder / name).unlink()
+        else:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)

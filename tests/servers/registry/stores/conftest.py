@@ -1,0 +1,31 @@
+"""One suite for every store: test_contract.py, test_races.py and test_model.py run on each of BACKENDS.
+
+To add a store, write backends/NAME.py with a subclass of `Backend` (backends/base.py; backends/folder.py is the
+shortest) and a context manager `backend(request, folder)` that yields one over a new, empty registry. It can reach a
+fixture by `request.getfixturevalue("postgres")`. Then add NAME to BACKENDS.
+"""
+
+import importlib
+
+import pytest
+
+from tests.servers.registry.stores.crew import Crew
+
+BACKENDS = [
+    "folder",
+    "postgres",
+]
+
+
+@pytest.fixture(params=BACKENDS)
+def backend(request, tmp_path, home):
+    module = importlib.import_module(f"tests.servers.registry.stores.backends.{request.param}")
+    with module.backend(request, tmp_path) as made:
+        made.log_in(home, "anna")
+        yield made
+
+
+@pytest.fixture
+def crew(backend, tmp_path):
+    with Crew(backend, tmp_path / "homes") as made:
+        yield made
