@@ -1,6 +1,7 @@
 """Tells a dbt manifest from OpenLineage events, by what the file holds."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -27,7 +28,8 @@ def _read(label: str, text: str) -> Reading:
     except RecursionError:
         raise UserError(f"{label} is nested too deeply to be a dbt manifest or OpenLineage events.") from None
     except ValueError as error:
-        if not any(is_event(event) for _, event in _lines(text, whole_only=True)):
+        may_be_lines = not re.match(r"\s*(?:\[|\{\s*\n)", text)  # Neither an array nor an indented object.
+        if not may_be_lines or not any(is_event(event) for _, event in _lines(text)):
             raise UserError(f"{label} is not valid JSON: {error}. Save or export it again.") from error
         return read_events(label, "line", _lines(text))
     if is_from_dbt(content):
@@ -42,10 +44,10 @@ def _read(label: str, text: str) -> Reading:
     )
 
 
-def _lines(text: str, *, whole_only: bool = False) -> Iterator[tuple[int, Any]]:
-    """Each line's number and value, which is None if it is not JSON. `whole_only` passes over indented lines."""
+def _lines(text: str) -> Iterator[tuple[int, Any]]:
+    """Each line's number and value, which is None if it is not JSON."""
     for number, line in enumerate(text.split("\n"), 1):
-        if line.startswith("{") if whole_only else line.strip():
+        if line.strip():
             try:
                 yield number, json.loads(line)
             except (ValueError, RecursionError):

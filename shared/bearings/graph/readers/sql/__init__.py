@@ -1,8 +1,9 @@
 """Lineage from SQL scripts.
 
-`tokens` cuts a script up and `walking` goes through its statements, which `boundaries` delimits. `queries` asks
-sqlglot what each one reads and writes, and `bridging` follows that through temp tables and variables. The result is
-a `Script`, which `cache` keeps and `folder` joins with the others.
+`lexing` cuts a script into tokens, and `walking` goes through its blocks and routines. `boundaries` says where each
+statement ends, and `dispatch` hands it to the module for its kind. `queries` asks sqlglot what a query reads and
+writes, and `bridging` follows that through temp tables and variables. The result is a `Script`, which `cache` keeps
+and `joining` turns into links. `folder` runs it all.
 
 This module only finds the files. That happens on every call, so it imports none of the above.
 """

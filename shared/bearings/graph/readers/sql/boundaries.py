@@ -13,7 +13,8 @@ _NOT_A_KEY_ACTION = r"(?! (?:CASCADE|RESTRICT|NO|SET|ON) )"
 # How a statement opens. Most of these words have other uses as well.
 _OPENINGS = {
     "SELECT": "SELECT",
-    "WITH": r"WITH (?:RECURSIVE|\S+ (?:\( [^()]+ \) )?AS \()",
+    "WITH": r"WITH (?!SCHEMABINDING |ENCRYPTION |VIEW_METADATA |ROWID )"
+    r"(?:RECURSIVE|XMLNAMESPACES|\S+ (?:\( [^()]+ \) )?AS \()",
     "INSERT": "INSERT (?:INTO|OVERWRITE|IGNORE|ALL)",
     "UPDATE": r"UPDATE (?!SET )\S+ (?:\. \S+ )*(?:AS )?(?:\S+ )?SET",
     "DELETE": "DELETE FROM",
@@ -41,9 +42,11 @@ _TRANSACT_OPENINGS = {
 }
 # After these, no statement can be over.
 _UNFINISHED = re.compile(
-    r"(?:^| )(?:,|=|AS|IS|FOR|THEN|DO|OR|AND|BY|WHERE|SELECT|GRANT|REVOKE|DENY|WITH|QUERY|BY NAME"
+    r"(?:^| )(?:,|=|AS|IS|FOR|THEN|DO|OR|AND|BY|WHERE|SELECT|GRANT|REVOKE|DENY|WITH|QUERY|BULK|BY NAME"
     r"|(?:UNION|EXCEPT|INTERSECT|MINUS)(?: ALL| DISTINCT)?) $"
 )
+# These have other statements inside them, and so end only at a semicolon.
+_HOLDS_STATEMENTS = "FROM|INSERT (?:ALL|FIRST|WHEN)|EXPLAIN|CREATE (?:OR REPLACE )?RULE"
 _AWAITED_AFTER = {
     "WITH": {"SELECT", "INSERT", "UPDATE", "DELETE", "MERGE"},
     "INSERT": {"SELECT", "WITH", "VALUES", "EXEC", "EXECUTE"},
@@ -58,16 +61,17 @@ def statement_end(tokens: Tokens, start: int, dialect: str, stops: Container[str
     openings = _TRANSACT_OPENINGS if dialect in TRANSACT_SQL else _OPENINGS
     first = word(tokens, start)
     awaited: Container[str] = {"SELECT"} if first == "CREATE" and dialect in MYSQL_FAMILY else ()
-    # Hive and Oracle can load several tables in one statement.
-    is_multiple = says(tokens, start, "FROM|INSERT (?:ALL|FIRST|WHEN)")
+    holds_statements = says(tokens, start, _HOLDS_STATEMENTS)
     depth = cases = 0
     for index in range(start, len(tokens)):
         current = tokens[index].word
         if index == start:
             depth = int(current == "(")
             awaited = _AWAITED_AFTER.get(current, awaited)
-        elif current in (";", BATCH_END, COMMAND) or (depth and says(tokens, index, "CREATE (?:OR|TABLE|VIEW)")):
+        elif current in (";", BATCH_END, COMMAND):
             return index
+        elif depth and current == "CREATE" and says(tokens, index, "CREATE (?:OR|TABLE|VIEW)"):
+            return index  # A bracket was left open.
         elif current in ("(", ")"):
             if not depth and "VALUES" in awaited and says(tokens, index, QUERY):
                 awaited = ()
@@ -82,7 +86,7 @@ def statement_end(tokens: Tokens, start: int, dialect: str, stops: Container[str
             continue
         elif current in awaited or current == "OFFSET":
             awaited = _AWAITED_AFTER.get(current, ())
-        elif current in openings and not (is_multiple and current in ("SELECT", "INSERT", "WITH")):
+        elif current in openings and not holds_statements:
             if _UNFINISHED.search(phrase(tokens, index - 2, 2)):
                 awaited = () if current == "INSERT" else _AWAITED_AFTER.get(current, ())
             elif re.match(f"(?:{openings[current]}) ", phrase(tokens, index, 200 if current == "WITH" else 12)):

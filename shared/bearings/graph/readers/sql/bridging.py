@@ -8,7 +8,9 @@ from bearings.graph.readers.sql.script import Flow, NotUnderstood, Script, Sourc
 from bearings.graph.readers.sql.tokens import Tokens, word
 from bearings.names import key_of
 
-_ONLY_A_PLACEHOLDER = re.compile(r"(?:^|\.)(?:\{\{.*\}\}|\$?\{[^}]*\}|\$\(\w+\)|%\(\w+\)s|[&:]+[\w\"']+|(?<=\.)@\w+)$")
+_ONLY_A_PLACEHOLDER = re.compile(
+    r"(?:^|\.)(?:\{\{[^}]*\}\}|\$?\{[^}]*\}|\$\(\w+\)|%\(\w+\)s|[&:]+[\w\"']+|(?<=\.)@\w+)$"
+)
 
 
 @dataclass
@@ -18,6 +20,8 @@ class Routine:
     name: str = ""
     variables: dict[str, set[Source]] = field(default_factory=dict)
     cursors: dict[str, set[Source]] = field(default_factory=dict)
+    declared: set[str] = field(default_factory=set)  # Its own variables.
+    fetched: set[str] = field(default_factory=set)  # The cursors that have been read since they were opened.
     temporaries: set[str] = field(default_factory=set)  # Those that it has created itself.
     result_table: str = ""  # The @table of a T-SQL function.
     blocks: int = 0  # BEGINs that still await their END.
@@ -30,15 +34,22 @@ class Routine:
 class Bridges:
     """Takes a script's reads and writes in order, and records those between lasting tables."""
 
-    def __init__(self) -> None:
+    def __init__(self, dialect: str) -> None:
+        self.dialect = dialect
         self.script = Script()
         self.routines = [Routine()]
         self.line = 0
+        self.is_declaring = False  # Between a DECLARE and its BEGIN.
+        self.prepared: set[str] = set()
         self._temporaries: dict[str, set[Source]] = {}
 
     @property
     def routine(self) -> Routine:
         return self.routines[-1]
+
+    @property
+    def is_procedural(self) -> bool:
+        return len(self.routines) > 1 or self.routine.blocks > 0
 
     def report(self, reason: str) -> None:
         self.script.unread.append((self.line, reason))
@@ -54,7 +65,9 @@ class Bridges:
                 found |= self._temporaries[key]
             elif key in ("inserted", "deleted") and key in self.routine.variables:
                 found |= self.routine.variables[key]
-            elif key.startswith(("#", "@")):
+            elif key.startswith("@") and self.dialect == "snowflake":
+                continue  # A stage holds files.
+            elif _is_marked_temporary(key):
                 self.report(f"{source.name} is filled outside this script")
             elif _ONLY_A_PLACEHOLDER.search(key):
                 self.report(f"the table {source.name} is named only when the script runs")
@@ -77,16 +90,15 @@ class Bridges:
             raise NotUnderstood("it is not clear which table it changes")
         if key == self.routine.result_table:
             self.give_back(sources)
-        if key in self._temporaries or key.startswith(("#", "@")):
+        if key.startswith("#") and sources and self.routine.name and key not in self.routine.temporaries:
+            self.report(f"{target} is created outside {self.routine.name}, and its rows are not followed there")
+        if key in self._temporaries or _is_marked_temporary(key):
             self._temporaries.setdefault(key, set()).update(sources)
         elif not _ONLY_A_PLACEHOLDER.search(key):
-            self.create(target, sources)
+            self.script.tables.add(target)
+            self.flow(target, sources)
         elif sources:
             self.report(f"the table {target} is named only when the script runs")
-
-    def create(self, target: str, sources: set[Source]) -> None:
-        self.script.tables.add(target)
-        self.flow(target, sources)
 
     def flow(self, target: str, sources: set[Source]) -> None:
         if sources:
@@ -113,12 +125,15 @@ class Bridges:
         key = _temporary_key(name)
         self.routine.temporaries.discard(key)
         # In a routine, a DROP is as likely to be in a branch that leaves early.
-        if not self.routine.name and not self.routine.blocks and not key.startswith("#"):
+        if not self.is_procedural and not key.startswith("#"):
             self._temporaries.pop(key, None)
 
     def assign(self, variable: str, sources: set[Source], *, add: bool = False) -> None:
         """`add` keeps what the variable held, for an assignment to a field or in a branch."""
         variables, key = self.routine.variables, variable_key(variable)
+        is_shared = key not in self.routine.declared and any(key in outer.declared for outer in self.routines[1:-1])
+        if is_shared and has_rows(sources):
+            self.report(f"rows are kept in {variable}, and are not followed into other routines")
         variables[key] = sources | variables.get(key, set()) if add or "." in variable else sources
 
 
@@ -132,6 +147,11 @@ def single_value(sources: set[Source], variable: str) -> set[Source]:
 
 def has_rows(sources: set[Source]) -> bool:
     return any(not source.variable for source in sources)
+
+
+def _is_marked_temporary(key: str) -> bool:
+    """`#t` and `@t` are; `@schema.t` is a template."""
+    return key.startswith(("#", "@")) and "." not in key
 
 
 def _temporary_key(name: str) -> str:

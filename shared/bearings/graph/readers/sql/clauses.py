@@ -1,6 +1,5 @@
 """Takes out of a statement what sqlglot cannot parse and lineage does not need."""
 
-import re
 from typing import NamedTuple
 
 from bearings.graph.readers.sql.tokens import (
@@ -8,6 +7,7 @@ from bearings.graph.readers.sql.tokens import (
     after_brackets,
     comma_separated,
     find,
+    has,
     keywords,
     name_at,
     outside_brackets,
@@ -15,25 +15,23 @@ from bearings.graph.readers.sql.tokens import (
     word,
 )
 
+CHANGE_WORDS = ("INSERT", "UPDATE", "DELETE", "MERGE", "REPLACE")
+
 # Clauses that may close a query, and that say only how to store, lock or run it.
 _TAIL = (
     r"WITH (?:NO )?DATA|WITH (?:CASCADED |LOCAL )?CHECK OPTION|WITH READ ONLY|WITH NO SCHEMA BINDING|WITH UR"
-    r"|DISTRIBUTED (?:BY|RANDOMLY|REPLICATED)|(?:UNIQUE |NO )?PRIMARY INDEX|ON COMMIT|LOG ERRORS|OPTION \("
-    r"|FOR (?:UPDATE|READ ONLY|NO KEY|SHARE)|WHERE CURRENT OF"
+    r"|DISTRIBUTED (?:BY|RANDOMLY|REPLICATED)|(?:UNIQUE |NO )?PRIMARY INDEX|ON COMMIT (?:PRESERVE|DELETE)"
+    r"|LOG ERRORS|OPTION \(|FOR (?:UPDATE|READ ONLY|NO KEY|SHARE)|WHERE CURRENT OF"
 )
+_TAIL_OPENINGS = {"WITH", "DISTRIBUTED", "UNIQUE", "NO", "PRIMARY", "ON", "LOG", "OPTION", "FOR", "WHERE"}
 _HINT = "(?:NOLOCK|READUNCOMMITTED|READPAST|UPDLOCK|HOLDLOCK|ROWLOCK|TABLOCKX?|NOEXPAND|SERIALIZABLE)"
-_ENDS_SELECT_LIST = {"FROM", ")", "UNION", "EXCEPT", "INTERSECT", "MINUS"}
-_ENDS_CONDITION = {
-    *("WHERE", "GROUP", "HAVING", "ORDER", "UNION", "EXCEPT", "INTERSECT", "MINUS", "WHEN", "ON", "RETURNING", ")"),
-    *("INSERT", "UPDATE", "DELETE", "SELECT", "FROM", "JOIN"),
-}
 
 
 class Into(NamedTuple):
     """Where a statement puts the rows that it returns."""
 
     names: list[str]
-    is_temporary: bool = False  # INTO TEMP
+    is_temporary: bool = False  # INTO TEMP t, or INTO #t
     is_bulk: bool = False  # BULK COLLECT INTO
     is_output: bool = False  # OUTPUT or RETURNING, as against SELECT INTO
 
@@ -48,7 +46,9 @@ def without_into(tokens: Tokens) -> tuple[Tokens, Into | None]:
             is_select = True
         elif current in ("INSERT", "MERGE"):
             is_select = False
-        elif current in ("OUTPUT", "RETURNING", "RETURN") and not is_select:
+        elif current == "LOG" and says(tokens, index, "LOG ERRORS"):
+            break
+        elif current == "RETURNING" or (current in ("OUTPUT", "RETURN") and not is_select):
             returning = index
         elif current == "INTO" and returning is not None:
             into, end = _into(tokens, index)
@@ -76,17 +76,19 @@ def _into(tokens: Tokens, index: int) -> tuple[Into, int]:
         name, end = name_at(tokens, end)
         names.append(name)
         if word(tokens, end) != ",":
+            is_temporary |= names[0].lower().startswith(("#", "pg_temp."))
             return Into(names, is_temporary, is_bulk=word(tokens, index - 1) == "COLLECT"), end
         end += 1
 
 
 def without_options(tokens: Tokens) -> Tokens:
-    """Drop locking hints, row limits of changes, and the tail."""
+    """Drop locking hints, row limits, XML namespaces and the tail."""
     kept: Tokens = []
     index = depth = 0
     while index < len(tokens):
         current = tokens[index].word
-        if not depth and index and says(tokens, index, _TAIL):
+        is_tail = not depth and current in _TAIL_OPENINGS and says(tokens, index, _TAIL)
+        if is_tail and not has(tokens[index:], "SELECT", "FROM", "JOIN"):  # A CTE may be called `data`.
             break
         if current in ("WITH", "(") and says(tokens, index, rf"(?:WITH )?\( {_HINT}"):
             index = after_brackets(tokens, index + (current == "WITH"))
@@ -94,6 +96,11 @@ def without_options(tokens: Tokens) -> Tokens:
             index = after_brackets(tokens, index + 1)
             index += word(tokens, index) == "PERCENT"
             index += 2 * says(tokens, index, "WITH TIES")
+        elif current == "WITH" and says(tokens, index, r"WITH XMLNAMESPACES \("):
+            index = after_brackets(tokens, index + 2)
+            if word(tokens, index) == ",":  # CTEs follow.
+                kept += keywords("WITH")
+                index += 1
         elif current == "OVERRIDING" and says(tokens, index, r"OVERRIDING \w+ VALUE"):
             index += 3
         else:
@@ -103,54 +110,32 @@ def without_options(tokens: Tokens) -> Tokens:
     return kept
 
 
-def skeleton(tokens: Tokens) -> Tokens:
-    """The statement with its select lists, conditions and MERGE branches reduced to their subqueries.
-
-    Most syntax that sqlglot lacks is in expressions, and an expression reads a table only through a subquery.
-    """
-    kept: Tokens = []
-    first_branch = find(tokens, {"WHEN"}, find(tokens, {"MERGE"}))
-    conditions = [index for index in outside_brackets(tokens[:first_branch]) if tokens[index].word == "ON"]
-    merge_condition = conditions[-1] if conditions and first_branch < len(tokens) else None
-    index = 0
-    while index < len(tokens):
-        current = tokens[index].word
-        kept.append(tokens[index])
-        index += 1
-        if current == "ON" and index - 1 == merge_condition:
-            return kept + _subqueries(tokens[index:]) + keywords("WHEN MATCHED THEN DELETE")
-        if current in ("SELECT", "WHERE"):
-            end = _expression_end(tokens, index, _ENDS_SELECT_LIST if current == "SELECT" else _ENDS_CONDITION)
-            if end > index and (current == "WHERE" or word(tokens, end) == "FROM"):
-                kept += _subqueries(tokens[index:end])
-                index = end
-    return kept
+def spelled_plainly(tokens: Tokens) -> Tokens:
+    """Reword what sqlglot does not parse, and `TABLE t`, which it takes for a table called TABLE."""
+    delete = find(tokens, {"DELETE"})
+    if word(tokens, delete + 1) == "FROM" == word(tokens, name_at(tokens, delete + 2)[1]):
+        tokens = tokens[: delete + 1] + tokens[delete + 2 :]
+    if word(tokens, 0) == "REPLACE":
+        tokens = keywords("INSERT") + tokens[1:]
+    spelled: Tokens = []
+    for index, token in enumerate(tokens):
+        is_query = token.word == "TABLE" and index + 1 < len(tokens) and tokens[index + 1].is_name
+        is_query = is_query and word(tokens, index - 1) not in ("INTO", "OVERWRITE", "INSERT")
+        spelled += keywords("SELECT * FROM") if is_query else [token]
+    return spelled
 
 
-def _expression_end(tokens: Tokens, start: int, words: set[str]) -> int:
-    depth = 0
-    for index in range(start, len(tokens)):
-        current = tokens[index].word
-        if not depth and current in words and not says(tokens, index - 2, "(?:IS|NOT) DISTINCT FROM"):
-            return index
-        depth += (current in ("(", "CASE")) - (current in (")", "END"))
-    return len(tokens) if not depth else start
-
-
-def _subqueries(expression: Tokens) -> Tokens:
-    """`1 + (SELECT ...) + (SELECT ...)`."""
-    kept = keywords("1")
-    index = 0
-    while index < len(expression):
-        if expression[index].word == "(" and says(expression, index, r"\( (?:SELECT|WITH|TABLE)"):
-            end = after_brackets(expression, index)
-            kept += keywords("+") + skeleton(expression[index:end])
-            index = end
-        elif expression[index].word == "SELECT":  # In a place that was not foreseen: let sqlglot judge the whole.
-            return expression
-        else:
-            index += 1
-    return kept
+def with_change_as_cte(tokens: Tokens) -> Tokens:
+    """Reword T-SQL's `INSERT ... FROM (MERGE ... OUTPUT ...)` as Postgres would write it, with a CTE."""
+    verb = find(tokens, {"INSERT"})
+    start = find(tokens, {"FROM"}, verb) + 1
+    if not says(tokens, start, r"\( (?:INSERT|UPDATE|DELETE|MERGE)"):
+        return tokens
+    end = after_brackets(tokens, start)
+    change = tokens[start + 1 : end - 1]
+    change = change[: find(change, {"OUTPUT"})] if word(change, 0) == "MERGE" else change
+    cte = keywords(f"{',' if verb else 'WITH'} __changed AS (") + change + keywords(")")
+    return tokens[:verb] + cte + tokens[verb:start] + keywords("__changed") + tokens[end:]
 
 
 def assigned_variables(select: Tokens) -> list[str]:
@@ -160,13 +145,3 @@ def assigned_variables(select: Tokens) -> list[str]:
     assignments = (item[: find(item, {"=", ":="})] for item in items if find(item, {"=", ":="}) < len(item))
     variables = (next((token.text for token in left[-2:] if token.kind == "variable"), "") for left in assignments)
     return [variable for variable in variables if variable]
-
-
-def holds_sql_text(tokens: Tokens) -> bool:
-    """Whether its strings, taken together, read like a statement that moves data."""
-    text = " ".join(token.text for token in tokens if token.kind == "string")
-    if re.search(r"\bmerge\s+into\b", text, re.IGNORECASE):
-        return bool(re.search(r"\bmatched\b", text, re.IGNORECASE))
-    return all(
-        re.search(rf"\b(?:{words})\b", text, re.IGNORECASE) for words in ("insert|create|set|into", "select", "from")
-    )

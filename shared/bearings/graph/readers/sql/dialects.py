@@ -20,11 +20,14 @@ _OTHER_NAMES = {
 # For each dialect: the others in which its signs are at home too, and the signs.
 _SIGNS = {
     "tsql": (
-        TRANSACT_SQL,
+        (*TRANSACT_SQL, "redshift", "snowflake", "teradata"),
         r"^[ \t]*GO[ \t]*$|\bSET\s+NOCOUNT\b|\bBEGIN\s+TRY\b|\bDECLARE\s+@\w|\(NOLOCK\)|\[\w+\]\.\[\w"
         r"|\bCREATE\s+OR\s+ALTER\s+PROC|\b(?:FROM|JOIN|INTO)\s+(?:\[[^\W\d]|#\w)|\bSELECT\s+TOP\s+\d",
     ),
-    "oracle": (("exasol",), r"\bVARCHAR2\b|\bPACKAGE\s+BODY\b|\bDBMS_\w+\.|\(\+\)|\bBULK\s+COLLECT\b|\bEND;\s*^/$"),
+    "oracle": (
+        ("exasol", "redshift", "snowflake"),
+        r"\bVARCHAR2\b|\bPACKAGE\s+BODY\b|\bDBMS_\w+\.|\(\+\)|\bBULK\s+COLLECT\b|\bEND;\s*^/$",
+    ),
     "bigquery": ((), r"\b(?:FROM|JOIN|TABLE|VIEW|INTO)\s+`[\w-]+\.[\w.-]+`"),
     "mysql": (
         (*MYSQL_FAMILY, "bigquery", "hive", "spark", "spark2", "databricks", "clickhouse", "sqlite", "athena", "drill"),

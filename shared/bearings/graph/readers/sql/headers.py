@@ -1,4 +1,4 @@
-"""Reads the head of a procedure, function, trigger or package, up to its body."""
+"""Reads what a CREATE creates, and the head of a procedure, function, trigger or package up to its body."""
 
 from typing import NamedTuple
 
@@ -7,6 +7,7 @@ from bearings.graph.readers.sql.tokens import BATCH_END, Tokens, name_at, outsid
 
 ROUTINE_KINDS = {"PROCEDURE", "PROC", "FUNCTION", "TRIGGER", "PACKAGE", "TASK", "EVENT", "MACRO"}
 
+_KINDS = {*ROUTINE_KINDS, "TABLE", "VIEW", "SYNONYM", "STREAM", "INDEX", "SCHEMA", "POLICY", "TYPE", "RULE", "PIPE"}
 _BARE_BODY = r"BEGIN|DECLARE|SELECT|INSERT INTO|DELETE FROM|MERGE INTO|UPDATE \S+ (?:\. \S+ )?SET|COMPOUND"
 
 
@@ -16,6 +17,20 @@ class Header(NamedTuple):
     table: str  # The table that a trigger watches.
     function: str  # The function that a Postgres trigger calls.
     result_table: str  # The @table that a T-SQL function returns.
+
+
+def defined_kind(tokens: Tokens, start: int) -> int | None:
+    """The index of the word that says what kind of thing the statement at `start` defines."""
+    if says(tokens, start, r"(?:PROCEDURE|FUNCTION|PACKAGE) (?!:= )\S+"):
+        return start
+    if not says(tokens, start, "CREATE|ALTER|REPLACE (?:VIEW|PROCEDURE|MACRO)"):
+        return None
+    for index in range(start + 1, start + 18):  # Modifiers may come first, and MySQL's are many.
+        if says(tokens, index, rf";|\(|AS|ON|{BATCH_END}|VIEW LOG ON|EVENT SESSION|PARTITION FUNCTION|TEXT SEARCH"):
+            break
+        if word(tokens, index) in _KINDS:
+            return index + says(tokens, index, "TABLE FUNCTION|EVENT TRIGGER")
+    return None
 
 
 def read_header(tokens: Tokens, kind: int, dialect: str) -> Header:

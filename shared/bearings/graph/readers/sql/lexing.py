@@ -16,7 +16,7 @@ from bearings.graph.readers.sql.tokens import BATCH_END, COMMAND, Kind, Token, T
 
 _PLACEHOLDER = (
     r"(?:\{\{(?s:.{0,5000}?)\}\}|\$\{[^}\n]*\}|\$\(\w+\)|%\(\w+\)s|\{[^\W\d][\w.]*\}"
-    r"|(?<![&)])&&?[^\W\d]\w*(?:\.(?=\.))?)"
+    r"|@\w+@|(?<![&)])&&?[^\W\d]\w*(?:\.(?=\.))?)"
 )
 _FLAGS = re.IGNORECASE | re.MULTILINE
 _BATCH_END = re.compile(r"GO(?:[ \t]+\d+)?[ \t;]*(?=--|/\*|$)|/[ \t]*$", _FLAGS)

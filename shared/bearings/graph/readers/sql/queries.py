@@ -9,10 +9,11 @@ import sqlglot
 from sqlglot import exp
 from sqlglot.errors import ParseError
 
-from bearings.graph.readers.sql.clauses import skeleton, without_options
+from bearings.graph.readers.sql.clauses import spelled_plainly, with_change_as_cte, without_options
 from bearings.graph.readers.sql.dialects import MYSQL_FAMILY, TRANSACT_SQL
-from bearings.graph.readers.sql.script import NotUnderstood, Source
-from bearings.graph.readers.sql.tokens import Tokens, keywords, word
+from bearings.graph.readers.sql.script import DYNAMIC, NotUnderstood, Source
+from bearings.graph.readers.sql.skeleton import skeleton
+from bearings.graph.readers.sql.tokens import Tokens, has, text_of, word
 from bearings.names import key_of, tidy
 from bearings.wording import shortened
 
@@ -39,40 +40,32 @@ _Scope = dict[str, _Cte]
 
 def analyse(tokens: Tokens, dialect: str) -> Query:
     templates: list[str] = []
-    tokens = _spelled_plainly(without_options(tokens))
+    tokens = with_change_as_cte(spelled_plainly(without_options(tokens)))
     try:
         tree = _parse(tokens, dialect, templates)
     except NotUnderstood as error:
+        if dialect in MYSQL_FAMILY and word(tokens, 0) == "UPDATE" and has(tokens, "JOIN"):
+            raise  # Only the columns that it sets tell which table it changes.
         try:
             tree = _parse(skeleton(tokens), dialect, templates)
         except NotUnderstood:
             raise error from None
     analysis = _Analysis(dialect, templates)
-    return Query(analysis.sources(tree, {}), analysis.writes)
-
-
-def _spelled_plainly(tokens: Tokens) -> Tokens:
-    """Reword `REPLACE INTO`, which sqlglot does not parse, and `TABLE t`, which it takes for a table called TABLE."""
-    if word(tokens, 0) == "REPLACE":
-        tokens = keywords("INSERT") + tokens[1:]
-    spelled: Tokens = []
-    for index, token in enumerate(tokens):
-        is_query = token.word == "TABLE" and index + 1 < len(tokens) and tokens[index + 1].is_name
-        is_query = is_query and word(tokens, index - 1) not in ("INTO", "OVERWRITE", "INSERT")
-        spelled += keywords("SELECT * FROM") if is_query else [token]
-    return spelled
+    try:
+        return Query(analysis.sources(tree, {}), analysis.writes)
+    except (AttributeError, TypeError) as error:  # sqlglot accepts some broken SQL, and its tree is then broken too.
+        raise NotUnderstood(f"not understood as {dialect}") from error
 
 
 def _parse(tokens: Tokens, dialect: str, templates: list[str]) -> exp.Expr:
-    parts = []
-    for token in tokens:
+    """Each template is parsed as a plain name that gives its place in `templates`."""
+    plain = list(tokens)
+    for index, token in enumerate(tokens):
         if token.kind == "template":
+            plain[index] = token._replace(text=f"__template{len(templates)}__")
             templates.append(token.text)
-        parts.append(
-            " " * token.spaced + (f"__template{len(templates) - 1}__" if token.kind == "template" else token.text)
-        )
     try:
-        tree = sqlglot.parse_one("".join(parts), read=dialect)
+        tree = sqlglot.parse_one(text_of(plain), read=dialect)
     except ParseError as error:
         near = shortened(str(error.errors[0].get("highlight") or ""), 30) if error.errors else ""
         raise NotUnderstood(f"not understood as {dialect}" + (f", near '{near}'" if near else "")) from error
@@ -80,6 +73,8 @@ def _parse(tokens: Tokens, dialect: str, templates: list[str]) -> exp.Expr:
         raise NotUnderstood(f"not understood as {dialect}") from error
     if tree.find(exp.Command) or not isinstance(tree, (*_CHANGES, exp.Query, exp.Values, exp.MultitableInserts)):
         raise NotUnderstood(f"not understood as {dialect}")
+    if isinstance(tree, exp.Insert) and not tree.expression and not has(tokens, "VALUES", "SET"):
+        raise NotUnderstood("it is not clear what it inserts")
     return tree
 
 
@@ -103,12 +98,19 @@ class _Analysis:
             if node is not root and (node.args.get("with_") or isinstance(node, _CHANGES)) and not _is_branch(node):
                 found += self.sources(node, scope)
                 continue
-            if not any(node is written for written, _ in targets):
+            if not any(node is written or self._is_same(node, written) for written, _ in targets):
                 found += self._read(node, scope)
             waiting += [child for child in node.iter_expressions() if not isinstance(child, exp.With | exp.Lock)]
         found = list(dict.fromkeys(found))
         self.writes += [(name, found) for _, name in targets]
         return found + [Source(name) for _, name in targets]
+
+    def _is_same(self, node: exp.Expr, target: exp.Expr) -> bool:
+        """Whether it is the `t` of T-SQL's `UPDATE dbo.t SET ... FROM t`."""
+        if self._dialect not in TRANSACT_SQL or not isinstance(node, exp.Table) or not target.text("db"):
+            return False
+        is_listed = not node.db and not node.parent_select and not target.find_ancestor(exp.Merge, exp.Insert)
+        return is_listed and key_of(self._name(node)) == key_of(target.name)
 
     def _with_ctes(self, clause: exp.With, outer: _Scope) -> _Scope:
         scope = dict(outer)
@@ -124,30 +126,54 @@ class _Analysis:
     def _read(self, node: exp.Expr, scope: _Scope) -> list[Source]:
         if isinstance(node, exp.Lateral | exp.TableFromRows) or (isinstance(node, exp.Table) and _is_call(node.this)):
             return list(self._called(node))
-        if not isinstance(node, exp.Table) or not node.name or node.arg_key == "tables":
+        if isinstance(node, exp.Anonymous):  # It may look a value up in a table.
+            name = self._function_name(node)
+            return [Source(name, "result", variable=f"{name}()")]
+        if not isinstance(node, exp.Table) or node.arg_key in ("tables", "format") or node.args.get("rows_from"):
             return []
+        if not node.name:
+            raise NotUnderstood(DYNAMIC)
         if cte := self._cte(node, scope):
             return cte.sources
         name = self._name(node)
-        return [] if key_of(name) in ("dual", "sys.dual") or self._is_column(node) else [Source(name)]
+        return (
+            []
+            if key_of(name) in ("dual", "sys.dual", "{{ this }}", "{{this}}") or self._is_column(node)
+            else [Source(name)]
+        )
 
     def _called(self, node: exp.Expr) -> Iterator[Source]:
         """The function in a FROM clause, unless sqlglot knows it as built in."""
         call = node.this
-        prefix = [node.text("catalog"), node.text("db")]
         if isinstance(call, exp.Anonymous) and call.name.upper() == "TABLE" and call.expressions:
             call = call.expressions[0]
-        if isinstance(call, exp.Dot):
-            prefix, call = [part.name for part in call.this.find_all(exp.Identifier, bfs=False)], call.expression
+        while isinstance(call, exp.Cast | exp.Paren | exp.Dot):
+            call = call.expression if isinstance(call, exp.Dot) else call.this
+        if isinstance(call, exp.DynamicIdentifier | exp.Literal | exp.Parameter):  # Snowflake's TABLE('name').
+            raise NotUnderstood(DYNAMIC)
         if isinstance(call, exp.Anonymous) and not node.args.get("view"):
-            yield Source(self._filled(".".join(filter(None, [*prefix, call.name]))), "result")
+            yield Source(self._function_name(call), "result")
+
+    def _function_name(self, call: exp.Anonymous) -> str:
+        parts, parent = [call.name], call.parent
+        if isinstance(parent, exp.Dot) and call.arg_key == "expression":
+            parts[:0] = [part.name for part in parent.this.find_all(exp.Identifier, bfs=False)]
+        elif isinstance(parent, exp.Table):
+            parts[:0] = filter(None, [parent.catalog, parent.db])
+        return self._filled(".".join(parts))
 
     def _is_column(self, table: exp.Table) -> bool:
         """Whether it is a nested column, as `o.items` in `FROM orders o, o.items`."""
         if self._dialect not in ("bigquery", "redshift") or len(table.parts) < 2:
             return False
-        aliases = {key_of(alias.name) for alias in table.root().find_all(exp.TableAlias) if alias.parent is not table}
-        return key_of(table.parts[0].name) in aliases
+        first, query = key_of(table.parts[0].name), table.parent_select
+        while query:
+            listed = [clause.this for clause in (query.args.get("from_"), *query.args.get("joins", ())) if clause]
+            # A table may also have its own schema's name for an alias.
+            if any(key_of(each.alias) == first != key_of(each.text("db")) for each in listed):
+                return True
+            query = query.parent_select
+        return False
 
     def _targets(self, node: exp.Expr, scope: _Scope) -> list[tuple[exp.Expr, str]]:
         """The nodes that stand for what a statement changes, each with the table's real name."""

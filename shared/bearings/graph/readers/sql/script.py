@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 
 OWN_TABLE = ""  # The target of a bare SELECT: the table that the file is named after.
 
+DYNAMIC = "dynamic SQL, whose tables are known only when it runs"
+
 
 class NotUnderstood(Exception):
     """A statement may move data, in a way that cannot be followed. The message says why."""

@@ -99,7 +99,12 @@ def name_at(tokens: Tokens, index: int) -> tuple[str, int]:
 
 
 def text_of(tokens: Tokens) -> str:
-    return "".join(" " * token.spaced + token.text for token in tokens).strip()
+    """The tokens as SQL. Two words that cutting and pasting has brought together stay two."""
+    parts = [""]
+    for token in tokens:
+        is_joined = token.kind == "word" and re.match(r"\w", parts[-1][-1:])
+        parts.append(" " * bool(token.spaced or is_joined) + token.text)
+    return "".join(parts).strip()
 
 
 def keywords(text: str) -> Tokens:

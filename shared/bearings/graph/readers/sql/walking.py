@@ -1,87 +1,55 @@
 """Goes through a script statement by statement, into its blocks and routines."""
 
 import re
-from collections.abc import Callable
 
-from bearings.graph.readers.sql.boundaries import QUERY, statement_end
+from bearings.graph.readers.sql import cursors
+from bearings.graph.readers.sql.boundaries import statement_end
 from bearings.graph.readers.sql.bridging import Bridges, Routine
-from bearings.graph.readers.sql.cursors import Cursors
 from bearings.graph.readers.sql.dialects import TRANSACT_SQL
-from bearings.graph.readers.sql.headers import ROUTINE_KINDS, Header, read_header
+from bearings.graph.readers.sql.dispatch import dispatch
+from bearings.graph.readers.sql.headers import ROUTINE_KINDS, Header, defined_kind, read_header
 from bearings.graph.readers.sql.lexing import tokenize
 from bearings.graph.readers.sql.script import NotUnderstood, Script, Source
-from bearings.graph.readers.sql.statements import DYNAMIC, Statements
-from bearings.graph.readers.sql.tokens import (
-    BATCH_END,
-    COMMAND,
-    Token,
-    Tokens,
-    comma_separated,
-    find,
-    has,
-    name_at,
-    says,
-    text_of,
-    word,
-)
+from bearings.graph.readers.sql.tokens import BATCH_END, COMMAND, Tokens, find, has, says, text_of, word
 from bearings.wording import shortened
 
-_TABLE_KINDS = {"TABLE", "VIEW", "SYNONYM", "STREAM"}
-_OTHER_KINDS = {"INDEX", "SCHEMA", "POLICY", "TYPE", "RULE", "PUBLICATION", "STATISTICS", "PIPE", "ROLE", "SEQUENCE"}
-_QUERY_WORDS = {"SELECT", "WITH", "INSERT", "UPDATE", "DELETE", "MERGE", "REPLACE", "FROM", "VALUES", "TABLE", "("}
-_NO_FLOW = frozenset(
-    """
-    ABORT ANALYSE ANALYZE ASSERT AUDIT BACKUP BREAK BULK CHECKPOINT CLOSE CLUSTER COLLECT COMMIT CONTINUE COPY
-    DATABASE DBCC DEALLOCATE DENY DESC DESCRIBE DISABLE DISCARD ENABLE EXIT EXPLAIN FLUSH GET GOTO GRANT IMPORT
-    INSTALL ITERATE KILL LEAVE LIST LISTEN LOAD LOCK MOVE MSCK NOTIFY NULL OPTIMIZE PRAGMA PRINT PURGE PUT QUIT
-    RAISE RAISERROR REASSIGN RECONFIGURE REFRESH REINDEX RELEASE RESET RESIGNAL RESTORE REVERT REVOKE ROLLBACK SAVE
-    SAVEPOINT SECURITY SHOW SIGNAL START SUBTYPE THROW TYPE UNLISTEN UNLOAD UNLOCK UNSET UNTIL USE VACUUM WAITFOR
-    """.split()  # noqa: SIM905  A list would take a line for each word.
-)
-_ONE_STATEMENT = r"\(|SELECT|WITH|INSERT|UPDATE|DELETE|MERGE|CALL|EXECUTE|CREATE"
-_HARMLESS_TEXT = re.compile(
-    r"\s*(?:TRUNCATE|DROP|ANALY[SZ]E|VACUUM|GRANT|REVOKE|COMMENT|REFRESH|REINDEX|SET|ALTER\s+(?:INDEX|SESSION|SEQUENCE)"
-    r"|CREATE\s+(?:UNIQUE\s+)?(?:INDEX|SCHEMA|SEQUENCE))\b[^;]*;?\s*",
-    re.IGNORECASE,
-)
-_INCLUDE = re.compile(
-    r"(?:\\(?:ir?|include(?:_relative)?)\s|:r\s|@@?|START\s|SOURCE\s)\s*['\"]?([^'\";]+)", re.IGNORECASE
-)
+_BODY_OF_ONE_STATEMENT = r"'|\(|SELECT|WITH|INSERT|UPDATE|DELETE|MERGE|CALL|EXECUTE|CREATE"
+_FOREIGN_CODE_RUNS_SQL = re.compile(r"\b(?:insert|merge|execute|spi_exec\w*|save_?as_?table|sql)\b", re.IGNORECASE)
 
 
 def read_script(text: str, dialect: str) -> Script:
-    walker = _Walker(dialect)
-    walker.walk(tokenize(text, dialect))
-    return walker.bridges.script
+    bridges = Bridges(dialect)
+    _Walker(bridges, tokenize(text, dialect)).walk()
+    return bridges.script
 
 
 class _Walker:
-    def __init__(self, dialect: str) -> None:
-        self.bridges = Bridges()
-        self._dialect = dialect
-        self._is_transact = dialect in TRANSACT_SQL
-        self._statements = Statements(self.bridges, dialect)
-        self._cursors = Cursors(self.bridges, self._statements)
-        self._is_declaring = False
-        self._prepared: set[str] = set()
+    """Walks one list of tokens. Each method that takes an index gives back the index at which to go on."""
 
-    def walk(self, tokens: Tokens) -> None:
-        routines = self.bridges.routines
-        floor = len(routines)
+    def __init__(self, bridges: Bridges, tokens: Tokens) -> None:
+        self._bridges, self._tokens, self._dialect = bridges, tokens, bridges.dialect
+        self._is_transact = bridges.dialect in TRANSACT_SQL
+        self._outer_routines = len(bridges.routines)
+
+    def walk(self) -> None:
         index = 0
-        while index < len(tokens):
-            self.bridges.line = tokens[index].line
-            if word(tokens, index) == BATCH_END:
-                del routines[floor:]
-                routines[-1].blocks, self._is_declaring = 0, False
-                index += 1
-            else:
-                index = self._structure(tokens, index, floor) or self._next_statement(tokens, index, floor)
-        del routines[floor:]
+        while index < len(self._tokens):
+            self._bridges.line = self._tokens[index].line
+            index = self._control_flow(index) or self._statement(index)
+        self._leave_routines()
 
-    def _structure(self, tokens: Tokens, index: int, floor: int) -> int | None:
-        """Step over a piece of control flow, if one is at `index`."""
-        current, routine = word(tokens, index), self.bridges.routine
+    def _leave_routines(self) -> None:
+        del self._bridges.routines[self._outer_routines :]
+        self._bridges.is_declaring = False
+
+    def _control_flow(self, index: int) -> int | None:
+        """Step over a piece of control flow, if one is at `index`. Conditions load nothing."""
+        bridges, tokens = self._bridges, self._tokens
+        current = word(tokens, index)
+        if current == BATCH_END:
+            self._leave_routines()
+            bridges.routine.blocks = 0
+            return index + 1
         if current in (";", "ELSE", "THEN", "EXCEPTION", "REPEAT") or says(tokens, index, r"DO (?!' |LANGUAGE )\S+"):
             return index + 1
         if current == "<<":
@@ -89,15 +57,16 @@ class _Walker:
         if word(tokens, index + 1) == ":" and tokens[index].kind == "word":
             return index + 2
         if current == "BEGIN" and not says(tokens, index + 1, ";|TRAN|TRANSACTION|WORK|DISTRIBUTED|ISOLATION|READ"):
-            routine.blocks, self._is_declaring = routine.blocks + 1, False
+            bridges.routine.blocks += 1
+            bridges.is_declaring = False
             return index + 1 + says(tokens, index + 1, "TRY|CATCH|ATOMIC")
         if current == "END":
-            return self._end(tokens, index, floor)
+            return self._end(index)
         if current == "DECLARE" and not self._is_transact:
-            self._is_declaring = True
+            bridges.is_declaring = True
             return index + 1
         if current == "LOOP":
-            routine.loops.append([])
+            bridges.routine.loops.append([])
             return index + 1
         if current in ("IF", "ELSIF", "ELSEIF", "WHILE", "WHEN", "CASE"):
             return statement_end(tokens, index, self._dialect, {"THEN", "LOOP", "DO", "WHEN"})
@@ -105,117 +74,73 @@ class _Walker:
             return statement_end(tokens, index, self._dialect, {"INSERT", "UPDATE", "DELETE", "MERGE", "EXECUTE"})
         return None
 
-    def _end(self, tokens: Tokens, index: int, floor: int) -> int:
-        routine, closed = self.bridges.routine, word(tokens, index + 1)
+    def _end(self, index: int) -> int:
+        routines, closed = self._bridges.routines, word(self._tokens, index + 1)
         if self._is_transact:  # Its routines end with their batch.
-            routine.blocks = max(0, routine.blocks - 1)
+            routines[-1].blocks = max(0, routines[-1].blocks - 1)
             return index + 1 + (closed in ("TRY", "CATCH"))
         if closed in ("LOOP", "FOR"):
-            self._cursors.end_loop()
+            cursors.end_loop(self._bridges)
         elif closed not in ("IF", "CASE", "WHILE", "REPEAT"):
-            routine.blocks = max(0, routine.blocks - 1)
-            if not routine.blocks and len(self.bridges.routines) > floor:
-                self.bridges.routines.pop()
-        return statement_end(tokens, index, self._dialect, {"CREATE"}) if closed != "CASE" else index + 2
+            routines[-1].blocks = max(0, routines[-1].blocks - 1)
+            if not routines[-1].blocks and len(routines) > self._outer_routines:
+                routines.pop()
+        index += 1 + (closed in ("LOOP", "FOR", "IF", "CASE", "WHILE", "REPEAT"))
+        has_label = word(self._tokens, index + 1) in (";", BATCH_END, "") and word(self._tokens, index) != BATCH_END
+        return index + (has_label and word(self._tokens, index) != "END")
 
-    def _next_statement(self, tokens: Tokens, start: int, floor: int) -> int:
-        first = word(tokens, start)
-        kind = _defined_kind(tokens, start)
+    def _statement(self, start: int) -> int:
+        tokens, first = self._tokens, word(self._tokens, start)
+        kind = defined_kind(tokens, start)
         if kind is not None and word(tokens, kind) in ROUTINE_KINDS and (first != "ALTER" or self._is_transact):
-            if first != word(tokens, kind):  # Only a package's members and local routines come without CREATE.
-                del self.bridges.routines[floor:]
-            return self._routine(tokens, kind)
+            if kind != start:  # Only a package's members and local routines come without CREATE.
+                self._leave_routines()
+            return self._routine(kind)
         if first in ("FOR", "FOREACH"):
             end = find(tokens, {"LOOP", "DO", ";"}, start)
-            self._try(tokens[start:end], None)
+            self._try(tokens[start:end])
             return end + 1
         end = start + 1 if first == COMMAND else statement_end(tokens, start, self._dialect)
-        if word(tokens, end) == COMMAND and tokens[end].text.startswith(("\\gexec", "\\gset")):
-            if tokens[end].text.startswith("\\gexec"):
-                self.bridges.report(DYNAMIC)
-            return end + 1
-        self._try(tokens[start:end], None if kind is None else kind - start)
+        if first == "DO" and has(tokens[start:end], "'"):
+            self._quoted_body(tokens[start:end], Routine(self._bridges.routine.name))
+        # psql takes the result of a SELECT that ends so.
+        elif not (first == "SELECT" and text_of(tokens[end : end + 1]).startswith(("\\gexec", "\\gset"))):
+            self._try(tokens[start:end])
         return end
 
-    def _try(self, statement: Tokens, kind: int | None) -> None:
+    def _try(self, statement: Tokens) -> None:
         """One bad statement costs only itself."""
-        line = self.bridges.line
+        line = self._bridges.line
         try:
-            if any(token.kind == "unclosed" for token in statement):
-                raise NotUnderstood("a quote or a comment is not closed")
-            self._statement(statement, kind)
+            if inner := dispatch(self._bridges, statement):
+                _Walker(self._bridges, inner).walk()
         except (NotUnderstood, RecursionError) as error:
             reason = error if isinstance(error, NotUnderstood) else "nested too deeply"
-            self.bridges.script.unread.append((line, f"{reason}: {shortened(text_of(statement[:40]), 70)}"))
+            self._bridges.script.unread.append((line, f"{reason}: {shortened(text_of(statement[:40]), 70)}"))
 
-    def _statement(self, tokens: Tokens, kind: int | None) -> None:
-        statements, first = self._statements, word(tokens, 0)
-        routines = self.bridges.routines
-        is_procedural = len(routines) > 1 or routines[0].blocks > 0
-        if says(tokens, 1, ":=|=") and is_procedural:
-            statements.assignment(tokens)
-        elif kind is not None and word(tokens, kind) in _TABLE_KINDS and (first != "ALTER" or _redefines(tokens, kind)):
-            statements.create_table(tokens, kind)
-        elif first == "CREATE":
-            if has(tokens, "SELECT", "INSERT") and word(tokens, kind or 0) not in ("POLICY", "PIPE"):
-                raise NotUnderstood("this kind of object is not read")
-        elif first in _NO_FLOW or first == "BEGIN" or says(tokens, 0, "UPDATE STATISTICS"):
-            return
-        elif first in _QUERY_WORDS:
-            statements.query(tokens, is_procedural=is_procedural)
-        elif find(tokens, {"CURSOR"}) < len(tokens):
-            self._cursors.declare(tokens[first in ("DECLARE", "SET", "LET") :])
-        elif first in ("SET", "DECLARE", "LET"):
-            for assignment in comma_separated(tokens[1:]):
-                statements.assignment(assignment)
-        elif handle := self._handlers().get(first):
-            handle(tokens)
-        elif (is_procedural or self._is_declaring) and find(tokens, {":=", "=", "DEFAULT"}) < find(tokens, {"SELECT"}):
-            statements.assignment(tokens)
-        elif (is_procedural or self._is_declaring) and not has(tokens, "SELECT", "INTO", "SET", "JOIN"):
-            statements.call(tokens)  # Or a declaration.
-        else:
-            raise NotUnderstood(f"not understood as {self._dialect}")
-
-    def _handlers(self) -> dict[str, Callable[[Tokens], None]]:
-        statements, cursors = self._statements, self._cursors
-        return {
-            **dict.fromkeys(["ALTER", "RENAME"], statements.alter),
-            **dict.fromkeys(["DROP", "TRUNCATE"], statements.drop),
-            **dict.fromkeys(["CALL", "PERFORM"], statements.call),
-            **dict.fromkeys(["EXEC", "EXECUTE"], self._execute),
-            **dict.fromkeys(["FOR", "FOREACH"], cursors.loop),
-            **dict.fromkeys(["RETURN", "PIPE"], self._return),
-            **dict.fromkeys([COMMAND, "SOURCE"], self._include),
-            "COMMENT": statements.comment,
-            "DO": self._quoted_body,
-            "FETCH": cursors.fetch,
-            "OPEN": cursors.open,
-            "PREPARE": self._prepare,
-        }
-
-    def _routine(self, tokens: Tokens, kind: int) -> int:
-        bridges = self.bridges
+    def _routine(self, kind: int) -> int:
+        bridges, tokens = self._bridges, self._tokens
         header = read_header(tokens, kind, self._dialect)
         if header.function:
             bridges.script.triggers.setdefault(header.function, []).append(Source(header.table))
+            if has(tokens[kind : header.body], "REFERENCING"):
+                bridges.report(f"{header.function} knows the rows of {header.table} by another name")
         if word(tokens, header.body) in (";", BATCH_END, ""):
             return header.body
-        bridges.routines.append(self._entered(header, has(tokens[kind : header.body], "TRIGGER")))
-        bridges.give_back(set())
-        is_quoted = word(tokens, header.body) == "'"
-        if not is_quoted and (self._is_transact or not says(tokens, header.body, _ONE_STATEMENT)):
+        routine = self._entered(header, is_trigger=has(tokens[kind : header.body], "TRIGGER"))
+        bridges.script.results.setdefault(routine.name, [])
+        if self._is_transact or not says(tokens, header.body, _BODY_OF_ONE_STATEMENT):
+            bridges.routines.append(routine)
             return header.body
         end = statement_end(tokens, header.body, self._dialect)
-        if is_quoted:
-            self._quoted_body(tokens[kind:end], tokens[header.body])
+        if word(tokens, header.body) == "'":
+            self._quoted_body(tokens[kind:end], routine)
         elif has(tokens[header.body : end], "FROM", "INSERT", "UPDATE", "EXECUTE"):
-            self.walk(tokens[header.body : end])
-        bridges.routines.pop()
+            self._body(tokens[header.body : end], routine)
         return end
 
-    def _entered(self, header: Header, is_trigger: bool) -> Routine:
-        outer = self.bridges.routine
+    def _entered(self, header: Header, *, is_trigger: bool) -> Routine:
+        outer = self._bridges.routine
         routine = outer.inner(f"{outer.name}.{header.name}") if outer.name else Routine(header.name)
         routine.result_table = header.result_table
         if is_trigger:
@@ -223,82 +148,17 @@ class _Walker:
             routine.variables = dict.fromkeys(("inserted", "deleted") if self._is_transact else ("new", "old"), rows)
         return routine
 
-    def _quoted_body(self, statement: Tokens, body: Token | None = None) -> None:
-        """The body of a routine or a DO, given as a string."""
-        body = body or next((token for token in reversed(statement) if token.text.startswith("$")), statement[-1])
-        at = find(statement, {"LANGUAGE"}) + 1
-        language = (statement[at].value if at < len(statement) else "sql").lower()
+    def _quoted_body(self, statement: Tokens, routine: Routine) -> None:
+        """A routine or a DO, whose body is its longest string."""
+        body = max(statement, key=lambda token: (token.kind == "string", len(token.text)))
+        named = find(statement, {"LANGUAGE"}) + 1
+        language = statement[named].value.lower() if named < len(statement) else "sql"
         if language in ("sql", "plpgsql"):
-            self.bridges.routines.append(self.bridges.routine.inner(self.bridges.routine.name))
-            self.walk(tokenize(body.value, self._dialect, body.line))
-            self.bridges.routines.pop()
-            self._is_declaring = False
-        elif re.search(r"(?i)\b(?:insert|merge|execute|spi_exec\w*|save_?as_?table|sql)\b", body.value):
-            self.bridges.report(f"a routine in {language} is not read")
+            self._body(tokenize(body.value, self._dialect, body.line), routine)
+        elif language not in ("c", "internal") and _FOREIGN_CODE_RUNS_SQL.search(body.value):
+            self._bridges.report(f"a routine in {language} is not read")
 
-    def _execute(self, tokens: Tokens) -> None:
-        name, end = name_at(tokens, 1)
-        runs_text = name.upper() == "IMMEDIATE" or name.lower().endswith("sp_executesql")
-        is_variable = name.startswith("@") and word(tokens, end) != "="
-        if name and not runs_text and not is_variable and self._dialect in (*TRANSACT_SQL, "oracle", "teradata"):
-            self._statements.call(tokens)
-            return
-        if says(tokens, 1, "TASK") or name.lower() in self._prepared:
-            return
-        text = tokens[end if runs_text else 1 :]
-        text = [
-            token for token in text[: find(text, {"USING", "INTO", ","})] if token.word not in ("(", ")", "||", "+")
-        ]
-        strings = [token.value for token in text if token.kind == "string"]
-        if strings and len(strings) == len(text) and not has(tokens, "AT"):
-            self._run_text("".join(strings), text[0].line)
-        elif not says(text, 0, "(?:FORMAT )?'") or not _HARMLESS_TEXT.fullmatch(" ".join(strings)):
-            raise NotUnderstood(DYNAMIC)
-
-    def _run_text(self, text: str, line: int) -> None:
-        """SQL in a constant string. It cannot see the caller's variables, and its SELECT loads nothing."""
-        tokens = tokenize(text, self._dialect, line)
-        if not says(tokens, 0, QUERY) or has(tokens, "INTO", "UPDATE", "DELETE", "INSERT"):
-            self.walk(tokens)
-
-    def _prepare(self, tokens: Tokens) -> None:
-        if word(tokens, 2) == "FROM":
-            raise NotUnderstood(DYNAMIC)
-        self._prepared.add(name_at(tokens, 1)[0].lower())
-        if has(statement := tokens[find(tokens, {"AS"}) + 1 :], "INSERT", "UPDATE", "DELETE", "MERGE"):
-            self.walk(statement)
-
-    def _return(self, tokens: Tokens) -> None:
-        result = tokens[1 + says(tokens, 1, "QUERY|NEXT|ROW") :]
-        if word(result, 0) == "EXECUTE":
-            raise NotUnderstood(DYNAMIC)
-        is_query = word(tokens, 1) == "QUERY" or says(result, 0, r"(?:\( )*(?:SELECT|WITH)")
-        rows = self._statements.rows(result) if is_query else self._statements.value(result, "its result")
-        self.bridges.give_back(rows)
-
-    def _include(self, tokens: Tokens) -> None:
-        if include := _INCLUDE.match(text_of(tokens)):
-            self.bridges.script.includes.append((self.bridges.line, include[1].strip()))
-
-
-def _defined_kind(tokens: Tokens, start: int) -> int | None:
-    """The index of the word that says what a CREATE creates."""
-    if says(tokens, start, r"(?:PROCEDURE|FUNCTION|PACKAGE) (?!:= )\S+"):
-        return start
-    if not says(tokens, start, "CREATE|ALTER|REPLACE (?:VIEW|PROCEDURE|MACRO)"):
-        return None
-    for index in range(start + 1, start + 18):
-        current = word(tokens, index)
-        if current in (";", "(", "AS", "ON", BATCH_END):
-            break
-        if says(tokens, index, "TABLE FUNCTION|EVENT TRIGGER"):
-            return index + 1
-        if says(tokens, index, "VIEW LOG ON|EVENT SESSION|PARTITION FUNCTION"):
-            break
-        if current in ROUTINE_KINDS or current in _TABLE_KINDS or current in _OTHER_KINDS:
-            return index
-    return None
-
-
-def _redefines(alter: Tokens, kind: int) -> bool:
-    return word(alter, kind) == "VIEW" and has(alter, "SELECT")
+    def _body(self, tokens: Tokens, routine: Routine) -> None:
+        self._bridges.routines.append(routine)
+        _Walker(self._bridges, tokens).walk()
+        self._bridges.routines.pop()

@@ -18,6 +18,13 @@ POSTGRES = {
     "table query": ("CREATE TABLE t AS TABLE a; INSERT INTO u TABLE b", "a>t, b>u"),
     "select into": ("SELECT * INTO s.t FROM a UNION ALL SELECT * FROM b", "a>s.t, b>s.t"),
     "cte named as its table": ("CREATE VIEW v AS WITH a AS (SELECT * FROM a) SELECT * FROM a", "a>v"),
+    "cte called data": ("INSERT INTO t WITH data AS (SELECT * FROM a) SELECT * FROM data", "a>t"),
+    "recursive view": ("CREATE RECURSIVE VIEW s.v (i) AS SELECT i FROM a UNION SELECT i FROM v", "a>s.v"),
+    "syntax that sqlglot lacks": (
+        "INSERT INTO t SELECT x *= y, (SELECT 1 FROM b) FROM a WHERE x *= y AND EXISTS (SELECT 1 FROM c)",
+        "a>t, b>t, c>t",
+    ),
+    "housekeeping": ("SELECT setval('s', (SELECT max(i) FROM a)); EXPLAIN (COSTS OFF) SELECT * FROM a", ""),
     "cte out of scope": ("CREATE VIEW v AS SELECT * FROM (WITH c AS (SELECT 1) SELECT * FROM c) q, c", "c>v"),
     "cte named as the target": ("WITH t AS (SELECT * FROM a) INSERT INTO t SELECT * FROM t", "a>t"),
     "ctes that write": (
@@ -53,7 +60,8 @@ POSTGRES = {
     ),
     "a check after a load": ("INSERT INTO t SELECT * FROM a; SELECT count(*) FROM t", "a>t"),
     "psql": (
-        "\\set ON_ERROR_STOP on\n\\echo it's\nCOPY a (i) FROM stdin;\nit's; select\n\\.\nINSERT INTO :s.t SELECT * FROM a",
+        "\\set ON_ERROR_STOP on\n\\echo it's\nCOPY a (i) FROM stdin;\nit's; select\n\\.\n"
+        "INSERT INTO :s.t SELECT * FROM a",
         "a>:s.t",
     ),
     "templates": ("INSERT INTO ${dw}.t_${n} SELECT * FROM {{ src }}.a WHERE d = '${d}'", "{{ src }}.a>${dw}.t_${n}"),
@@ -139,6 +147,22 @@ TSQL = {
         INSERT INTO log SELECT * FROM @changes""",
         "a>t, a>log, t>log",
     ),
+    "slowly changing dimension": (
+        """WITH c AS (SELECT * FROM a) INSERT INTO h (i) SELECT i FROM (MERGE t USING c ON 1 = 1
+        WHEN MATCHED THEN UPDATE SET i = 1 OUTPUT $action, c.i)AS changes (what, i) WHERE what = 'UPDATE';""",
+        "a>t, a>h, t>h",
+    ),
+    "scripted by ssms": (
+        """IF NOT EXISTS (SELECT * FROM sys.views) EXEC dbo.sp_executesql @statement = N'CREATE VIEW v
+        WITH SCHEMABINDING AS (SELECT ''x'' AS x FROM a)' BULK INSERT t FROM 'c:\\t.csv' WITH (FIRSTROW = 2)""",
+        "a>v",
+    ),
+    "source without its schema": (
+        "UPDATE dbo.t SET i += 1 FROM t JOIN a ON TRY_PARSE(x AS int USING 'en') = 1",
+        "a>dbo.t",
+    ),
+    "delete with two froms": ("DELETE FROM x FROM t x JOIN a ON 1 = 1", "a>t"),
+    "xml": ("WITH XMLNAMESPACES ('u' AS n), c AS (SELECT * FROM a) INSERT t SELECT * FROM c", "a>t"),
     "archive": ("DELETE FROM a OUTPUT deleted.* INTO t WHERE i = 1", "a>t"),
     "one temp name in two procedures": (
         """CREATE PROC p AS SELECT * INTO #w FROM a INSERT t SELECT * FROM #w
@@ -190,6 +214,7 @@ ORACLE = {
         /""",
         "a>t, b>u, c@remote>v",
     ),
+    "columns with an alias": ("INSERT INTO t x (x.i) SELECT * FROM a", "a>t"),
     "insert all": ("INSERT ALL WHEN i > 0 THEN INTO t VALUES (i) ELSE INTO u VALUES (i) SELECT i FROM a", "a>t, a>u"),
     "merge": (
         """MERGE INTO t USING a ON (1 = 1) WHEN MATCHED THEN UPDATE SET i = 1 WHERE i > 0 DELETE WHERE i = 2
@@ -222,6 +247,7 @@ OTHERS = {
         CREATE DYNAMIC TABLE v TARGET_LAG = '1 day' AS SELECT * FROM c, LATERAL FLATTEN(input => j)""",
         "a>t, b>u, c>v",
     ),
+    "redshift": ("CREATE VIEW v AS WITH s AS (SELECT * FROM s.a s JOIN s.b ON true) SELECT * FROM s", "s.a>v, s.b>v"),
     "hive": (
         """INSERT OVERWRITE TABLE t PARTITION (d = 1) SELECT * FROM a LATERAL VIEW explode(x) e AS y;
         CREATE TABLE u STORED AS ORC AS SELECT * FROM b""",
@@ -261,6 +287,16 @@ def test_a_script_gives_exactly_its_links(dialect, sql, expected):
         ("postgres", "INSERT INTO v SELECT * FROM ${table}", "${table}"),
         ("postgres", "ALTER TABLE x RENAME TO v", "renames"),
         ("postgres", "\\i other.sql\n", "other.sql"),
+        ("postgres", "SELECT format('DROP TABLE %I', n) FROM x \\gexec\n", "dynamic SQL"),
+        ("tsql", "EXEC @status = sp_executesql @sql", "dynamic SQL"),
+        ("snowflake", "INSERT INTO v SELECT * FROM IDENTIFIER($name)", "dynamic SQL"),
+        ("snowflake", "INSERT INTO v SELECT * FROM TABLE($name)", "dynamic SQL"),
+        (
+            "oracle",
+            "CREATE PACKAGE BODY k AS g list; PROCEDURE p IS BEGIN SELECT * BULK COLLECT INTO g FROM x; END; END",
+            "kept in g",
+        ),
+        ("postgres", "INSERT INTO v {{ query }}", "what it inserts"),
         ("tsql", "EXEC (@sql)", "dynamic SQL"),
         ("tsql", "EXEC sys.sp_executesql @sql, N'@i int', 1", "dynamic SQL"),
         ("tsql", "INSERT v EXEC elsewhere", "elsewhere"),

@@ -1,0 +1,96 @@
+"""Statements that run other code: procedures, SQL in strings, and other scripts."""
+
+import re
+
+from bearings.graph.readers.sql.boundaries import QUERY
+from bearings.graph.readers.sql.bridging import Bridges, has_rows
+from bearings.graph.readers.sql.clauses import CHANGE_WORDS
+from bearings.graph.readers.sql.dialects import TRANSACT_SQL
+from bearings.graph.readers.sql.lexing import tokenize
+from bearings.graph.readers.sql.script import DYNAMIC, NotUnderstood, Source
+from bearings.graph.readers.sql.tokens import Tokens, find, has, name_at, says, text_of, word
+
+_RUNS_TEXT = re.compile(r"sp_executesql|sp_msforeach|sp_sqlexec|dbms_sql\.parse|exec_ddl_statement|dblink_exec")
+_BUILT_IN = re.compile(
+    r"dbms_|utl_|raise_|pg_catalog\.|setval$|(?:\w*\.)*(?:sp|xp)_(?:help|spaceused|refresh|\w+property)"
+)
+_HARMLESS_TEXT = re.compile(
+    r"\s*(?:TRUNCATE|DROP|ANALY[SZ]E|VACUUM|GRANT|REVOKE|COMMENT|REFRESH|REINDEX|SET|ALTER\s+(?:INDEX|SESSION|SEQUENCE)"
+    r"|CREATE\s+(?:UNIQUE\s+)?(?:INDEX|SCHEMA|SEQUENCE))\b[^;]*;?\s*",
+    re.IGNORECASE,
+)
+_INCLUDE = re.compile(r"(?:\\(?:ir?|include\w*)\s|:r\s|@@?|START\s|SOURCE\s)\s*['\"]?([^'\";\s]+)", re.IGNORECASE)
+
+
+def is_built_in(procedure: str) -> bool:
+    return bool(_BUILT_IN.match(procedure.lower()))
+
+
+def call(bridges: Bridges, tokens: Tokens) -> None:
+    """A call moves no data itself, unless it is handed SQL or the rows of a loop."""
+    start = int(word(tokens, 0) in ("CALL", "EXEC", "EXECUTE", "PERFORM", "SELECT"))
+    name, end = name_at(tokens, start + 2 * (word(tokens, start + 1) == "="))
+    if _RUNS_TEXT.search(name.lower()) or (_holds_sql_text(tokens) and not is_built_in(name)):
+        raise NotUnderstood(DYNAMIC)
+    if name.lower().endswith("sp_rename") and tokens[-1].value.lower() not in ("column", "index"):
+        raise NotUnderstood("it renames a table, and links do not follow that")
+    is_call = word(tokens, end) == "(" or word(tokens, 0).startswith("EXEC")
+    if is_call and not is_built_in(name) and has_rows(bridges.carried(tokens[end:])):
+        raise NotUnderstood(f"rows are handed to {name}, and are not followed into it")
+
+
+def _holds_sql_text(tokens: Tokens) -> bool:
+    """Whether its strings, taken together, read like a statement that moves data."""
+    words = set(re.findall(r"\w+", " ".join(token.value for token in tokens if token.kind == "string").lower()))
+    is_load = {"select", "from"} <= words and not words.isdisjoint({"insert", "create", "set", "into"})
+    return is_load or {"merge", "matched"} <= words
+
+
+def result_of(execute: Tokens) -> Source:
+    """What `INSERT ... EXEC` stores."""
+    procedure, _ = name_at(execute, 1)
+    if not procedure or procedure.startswith("@") or _RUNS_TEXT.search(procedure.lower()):
+        raise NotUnderstood(DYNAMIC)
+    return Source(procedure, "result")
+
+
+def execute(bridges: Bridges, tokens: Tokens) -> Tokens | None:
+    """EXEC or EXECUTE. The result is the SQL that it runs, if that is a constant."""
+    name, end = name_at(tokens, 1)
+    takes_text = name.upper() == "IMMEDIATE" or name.lower().endswith("sp_executesql")
+    is_variable = name.startswith("@") and word(tokens, end) != "="
+    names_procedures = bridges.dialect in (*TRANSACT_SQL, "oracle", "teradata")
+    if (names_procedures and name and not takes_text and not is_variable) or name.upper() == "TASK":
+        call(bridges, tokens)
+        return None
+    if name.lower() in bridges.prepared:
+        return None
+    argument = tokens[end + 2 * (word(tokens, end + 1) == "=") if takes_text else 1 :]
+    argument = argument[: find(argument, {"USING", "INTO", ","})]
+    pieces = [token for token in argument if token.word not in ("(", ")", "||", "+")]
+    strings = [token.value for token in pieces if token.kind == "string"]
+    if strings and len(strings) == len(pieces):
+        sql = tokenize("".join(strings), bridges.dialect, pieces[0].line)
+        if has(tokens, "USING", "INTO") and has(sql, "SELECT", *CHANGE_WORDS):
+            bridges.report("dynamic SQL, whose variables are not followed")
+        return None if says(sql, 0, QUERY) and not has(sql, "INTO", *CHANGE_WORDS) else sql
+    if says(pieces, 0, "(?:FORMAT )?'") and _HARMLESS_TEXT.fullmatch(" ".join(strings)):
+        return None
+    raise NotUnderstood(DYNAMIC)
+
+
+def prepare(bridges: Bridges, tokens: Tokens) -> Tokens | None:
+    """The result is the statement that it prepares, if that changes a table."""
+    bridges.prepared.add(name_at(tokens, 1)[0].lower())
+    if word(tokens, 2) == "FROM":
+        raise NotUnderstood(DYNAMIC)
+    statement = tokens[find(tokens, {"AS"}) + 1 :]
+    return statement if has(statement, *CHANGE_WORDS) else None
+
+
+def client_command(bridges: Bridges, tokens: Tokens) -> None:
+    text = text_of(tokens)
+    if text.startswith("\\gexec"):
+        raise NotUnderstood(DYNAMIC)
+    if include := _INCLUDE.match(text):
+        bridges.script.includes.append((bridges.line, include[1]))
