@@ -1,0 +1,26 @@
+"""`bearings board`."""
+
+from pathlib import Path
+
+import click
+
+from bearings.settings.flags import Settings
+from bearings_cli.options import with_settings
+from bearings_cli.terminal import long_call
+from bearings_registry.board import write_board
+from bearings_registry.phrases import broken_files
+from bearings_registry.registry import Registry
+
+
+@click.command()
+@click.argument("file", metavar="FILE.html", type=click.Path(path_type=Path))
+@with_settings
+def board(settings: Settings, file: Path) -> None:
+    """Write the whole migration as one page that works offline."""
+    with long_call(settings, "Making the board") as call, Registry(settings).reading(call) as plan:
+        call.report("writing the page")
+        write_board(plan, file)
+        warnings = [broken_files(plan), *plan.notices]
+    for warning in filter(None, warnings):
+        click.echo(warning, err=True)
+    click.echo(f"Wrote {file}. Open it in a browser.")

@@ -1,0 +1,125 @@
+// Draws a chain as SVG, and lights the paths through one of its tables.
+
+import { reach } from "./chain.js";
+import { byId, setChildren, svg } from "./dom.js";
+import { layOut, TABLE_HEIGHT } from "./layout/layout.js";
+import { counted, stateOf, toneOf } from "./parts.js";
+
+const TEXT_LEFT = 30;
+const TEXT_RIGHT = 10;
+const NAME_CHARACTERS = 40;
+const STATE_CHARACTERS = 30;
+const ruler = document.createElement("canvas").getContext("2d");
+const fontFamily = getComputedStyle(document.body).fontFamily;
+
+export class Drawing {
+  constructor(chosen, chain) {
+    this.chosen = chosen;
+    this.layout = layOut(chain.tables, chosen, tableWidth);
+    const { places, links, frames } = this.layout;
+    this.elements = new Map([...places].map(([table, place]) => [table, tableElement(table, place, chain)]));
+    this.elements.get(chosen).classList.add("chosen");
+    this.paths = new Map(links.map((link) => [link, linkElement(link)]));
+    setChildren(byId("drawing"), svg("g", {}, [...this.paths.values()]), frames.map(frameElement), [...this.elements.values()]);
+    setChildren(
+      byId("minimap-tables"),
+      [...places].map(([table, place]) => svg("rect", { ...place, class: table === chosen ? "chosen" : toneOf(table.status) })),
+    );
+  }
+
+  /** For the chosen table, whose paths are the whole drawing, only its own links light up. */
+  inspect(table) {
+    const isDrawn = (each) => this.elements.has(each);
+    const sides = [reach(table, "sources", isDrawn), reach(table, "targets", isDrawn)];
+    for (const [each, element] of this.elements) {
+      element.classList.toggle("inspected", each === table);
+      element.classList.toggle("dimmed", !sides.some((side) => side.has(each)));
+      element.tabIndex = each === table ? 0 : -1;
+    }
+    for (const [{ from, to }, path] of this.paths) {
+      const isOnPath = sides.some((side) => [from, to].every((box) => box.tables.some((each) => side.has(each))));
+      const isLit = table === this.chosen ? [from, to].some((box) => box.tables[0] === table) : isOnPath;
+      path.classList.toggle("lit", isLit);
+      path.classList.toggle("dimmed", !isOnPath && table !== this.chosen);
+      if (isLit) path.parentNode.append(path); // Above the links that share its lane.
+    }
+  }
+
+  /** The table that an arrow key leads to: along a link for left and right, the next in line for up and down. */
+  neighbour(table, key) {
+    const { places } = this.layout;
+    const here = places.get(table);
+    const inLine = (sign) => [...places].filter(([, { x, y }]) => x < here.x + here.width && x >= here.x && sign * (y - here.y) > 0);
+    const beside = (sign, linked) => {
+      const near = [...places].filter(([, { x, y }]) => y === here.y && sign * (x - here.x) > 0 && Math.abs(x - here.x) < here.width + TEXT_RIGHT);
+      return near.length ? near : linked.filter((each) => places.has(each)).map((each) => [each, places.get(each)]);
+    };
+    const candidates = {
+      ArrowUp: () => inLine(-1),
+      ArrowDown: () => inLine(1),
+      ArrowLeft: () => beside(-1, table.sources),
+      ArrowRight: () => beside(1, table.targets),
+    }[key]();
+    const distance = ([, { x, y }]) => Math.hypot(x - here.x, y - here.y);
+    return candidates.sort((one, other) => distance(one) - distance(other))[0]?.[0];
+  }
+}
+
+/** Cut in the middle, because coded names differ at both ends. */
+function abridged(text, most) {
+  const letters = [...text];
+  return letters.length <= most ? text : `${letters.slice(0, most / 2).join("")}…${letters.slice(1 - most / 2).join("")}`;
+}
+
+const nameLine = (table) => abridged(table.name, NAME_CHARACTERS);
+const stateLine = (table) => abridged(stateOf(table), STATE_CHARACTERS) + (table.loadsItself ? " ↻" : "");
+
+function tableWidth(table) {
+  const measured = (text, font) => {
+    ruler.font = `${font} ${fontFamily}`;
+    return ruler.measureText(text).width;
+  };
+  return Math.ceil(TEXT_LEFT + Math.max(measured(nameLine(table), "600 13px"), measured(stateLine(table), "11px")) + TEXT_RIGHT);
+}
+
+function tableElement(table, { x, y, width, height }, chain) {
+  const undrawn = (some) => some.filter((each) => chain.whole.has(each) && !chain.tables.has(each)).length;
+  const more = (count, noun, attributes) =>
+    count && svg("text", { class: "more", y: 14, ...attributes }, `+${count}`, svg("title", {}, `${counted(count, noun)} not drawn`));
+  return svg(
+    "g",
+    {
+      class: `table ${toneOf(table.status)}${table.isReady ? " ready" : ""}`,
+      transform: `translate(${x} ${y})`,
+      role: "button",
+      "aria-label": `${table.name}: ${stateOf(table)}`,
+      "data-number": table.number,
+    },
+    svg("title", {}, [table.name, table.description, stateOf(table)].filter(Boolean).join("\n")),
+    svg("rect", { class: "ring", x: -3, y: -3, width: width + 6, height: height + 6, rx: 10 }),
+    svg("rect", { class: "box", width, height, rx: 7 }),
+    svg("use", { href: `#icon-${table.isReady ? "ready" : table.status.category}`, x: 8, y: TABLE_HEIGHT / 2 - 8, width: 16, height: 16 }),
+    svg("text", { class: "name", x: TEXT_LEFT, y: 17 }, nameLine(table)),
+    svg("text", { class: "state", x: TEXT_LEFT, y: 32 }, stateLine(table)),
+    more(undrawn(table.sources), "source", { x: -6, "text-anchor": "end" }),
+    more(undrawn(table.targets), "target", { x: width + 6 }),
+  );
+}
+
+function frameElement({ x, y, width, height }) {
+  return svg("rect", { class: "twins", x, y: y - height / 2, width, height, rx: 11 });
+}
+
+/** Level within a column, and curved only in the gaps, so that it never runs behind a box. */
+function linkElement({ route, isBackward }) {
+  const [first] = route;
+  // A link that closes a cycle runs a little lower, so that it does not hide its opposite.
+  const level = (slot) => slot.y + (isBackward && !slot.isLane ? 10 : 0);
+  const steps = route.slice(1).map((slot, number) => {
+    const last = route[number];
+    const end = slot.x - 8;
+    const middle = (last.columnRight + end) / 2;
+    return `H${last.columnRight}C${middle} ${level(last)} ${middle} ${level(slot)} ${end} ${level(slot)}H${slot.x - 1}`;
+  });
+  return svg("path", { class: isBackward ? "link backward" : "link", d: `M${first.x + first.width} ${level(first)}${steps.join("")}` });
+}
