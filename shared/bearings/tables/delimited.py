@@ -73,6 +73,7 @@ def _rows(file: str, text: str, separator: str) -> list[Row]:
 
 def _rows_with_stray_quotes(file: str, lines: list[str], separator: str) -> Iterator[Row]:
     """A stray quote is harmless within one line. One that runs on would swallow the rows after it."""
+    # The added line shows a quote that the last line leaves open.
     reader = csv.reader([*lines, "\n"], delimiter=separator, skipinitialspace=True)
     start = 0
     for row in reader:
@@ -84,8 +85,9 @@ def _rows_with_stray_quotes(file: str, lines: list[str], separator: str) -> Iter
                     f"{file}, line {start + 1}: a quote is opened and not properly closed, so the rows after it "
                     "cannot be told apart. Close or remove it; if the file was cut short, copy it again."
                 ) from None
+        if start < len(lines):
+            yield row
         start = reader.line_num
-        yield row
 
 
 def _parsed(lines: Iterable[str], separator: str, *, strict: bool = False) -> Iterator[list[str]]:

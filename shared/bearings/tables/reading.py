@@ -1,6 +1,7 @@
 """Reads a file by what it holds, whatever its extension says."""
 
 import io
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -14,7 +15,9 @@ from bearings.wording import shortened
 
 _ZIP = b"PK\x03\x04"
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # An xls, or any Office file that has a password.
-_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
+# Given bytes, calamine takes an encrypted file for one of no known format.
+_ENCRYPTED_PACKAGE = "EncryptedPackage".encode("utf-16-le")
+_ENCRYPTED_XLS = re.compile(rb"(?s)\x09\x08\x10\0\0\x06\x05\0.{12}(?:\x86\0\0\0)?\x2f\0")  # BOF, then FilePass.
 _PASSWORD = "{} is protected by a password. Save a copy without one, and name the copy."
 
 
@@ -76,16 +79,11 @@ def _zipped_sheets(file: str, data: bytes) -> list[Sheet]:
 
 
 def _compound_sheets(file: str, data: bytes) -> list[Sheet]:
-    from python_calamine import PasswordError
-
     from bearings.tables.values import ValueReader
 
-    if _ENCRYPTED in data:
+    if _ENCRYPTED_PACKAGE in data or _ENCRYPTED_XLS.search(data):
         raise UserError(_PASSWORD.format(file))
-    try:
-        reader = ValueReader(data)
-    except PasswordError as error:
-        raise UserError(_PASSWORD.format(file)) from error
+    reader = ValueReader(data)
     return reader.sheets(file, reader.cells)
 
 

@@ -29,6 +29,7 @@ def sheets_of(file: str, package: Package) -> list[Sheet]:
             rows = reader.rows(name)
         else:
             rows = _streamed(package.data, name)
+        rows += [()] * (max((top + 1 for top, _ in scan.faults), default=0) - len(rows))
         _add_leading_zeros(rows, scan.padded)
         return Cells(with_merged(name, rows, scan.merged), scan.merged, scan.faults, scan.struck)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from bearings.graph.readers.sheet.cells import entry_of
 from bearings.graph.readers.sheet.finding import Block
-from bearings.graph.readers.sheet.headings import heading_of
+from bearings.graph.readers.sheet.headings import heading_of, is_title
 from bearings.names import key_of, tidy
 from bearings.tables import cell_at
 from bearings.tables.model import Row
@@ -30,26 +30,41 @@ def asides_in(block: Block) -> set[int]:
 
 
 def is_note(block: Block, number: int) -> bool:
-    """Whether a row that gives no link is one cell of text, and no table's name."""
-    rows = block.sheet.rows
-    texts = _texts(rows[number])
-    if len(texts) != 1:
+    """Whether a row is one cell of text, and no table's name."""
+    texts = _texts(block.sheet.rows[number])
+    if len(texts) != 1 or " " not in texts[0]:
         return False
     entry = entry_of(texts[0])
-    words = max((len(name.split()) for name in entry.names), default=0)
-    stands_apart = not any(rows[number - 1]) or number - 1 in _above_notes(block, number)
-    return entry.is_prose or (words > 1 and stands_apart and _is_coded(block))
+    if entry.is_prose:
+        return True
+    above = _lone_cells_above(block, number)
+    if above is None:
+        return False
+    has_phrase = any(" " in name for name in entry.names)
+    return (has_phrase and _is_coded(block)) or any(entry_of(text).is_prose for text in above)
 
 
-def _above_notes(block: Block, number: int) -> list[int]:
-    """The lone cells between a row and the blank row above it."""
-    rows = block.sheet.rows
-    for above in range(number - 1, max(block.start, number - _FOOTER_ROWS), -1):
-        if not any(rows[above]):
-            return list(range(above + 1, number))
-        if len(set(rows[above]) - {""}) > 1:
-            break
-    return []
+def overlong_rows(block: Block) -> set[int]:
+    """In a CSV file, a list that lacks its quotes moves every cell after it. The numbers count from 1."""
+    rows, layout = block.sheet.rows, block.layout
+    if block.sheet.name or block.top == block.start or not layout.name_columns:
+        return set()
+    width = max(len(rows[block.start - 1]), *(column.index + 1 for column in layout.columns))
+    last = max(column.index for column in layout.name_columns)
+    overlong = (n for n in range(block.start, block.end) if len(rows[n]) > width and any(rows[n][width:]))
+    # What spills from a last column of comments, or has spaces in it, has moved no name.
+    is_open_ended = last + 1 < width and layout.columns[-1].heading.kind in {"comment", "description"}
+    return {n + 1 for n in overlong if not is_open_ended and not any(" " in c.strip() for c in rows[n][last + 1 :])}
+
+
+def _lone_cells_above(block: Block, number: int) -> list[str] | None:
+    """The texts between a row and the blank row above it; None if a row of several cells comes first."""
+    above: list[str] = []
+    for row in reversed(block.sheet.rows[max(block.start, number - _FOOTER_ROWS) : number]):
+        if len(texts := _texts(row)) != 1:
+            return None if texts else above
+        above += texts
+    return None
 
 
 def _texts(row: Row) -> list[str]:
@@ -75,7 +90,7 @@ def _caption(block: Block) -> Iterator[int]:
     def explains(cell: str, title: str, role: str) -> bool:
         heading = heading_of(cell)
         if heading.is_all_known and not heading.role:
-            return " " in cell or len(set(cells)) == 1
+            return (heading.says_table or heading.kind == "name") and (" " in cell or len(set(cells)) == 1)
         if heading.role == role and heading.may_name_tables:
             return " " in cell or cell.isascii() != title.isascii()
         return (cell.count(" ") > 1 and len(block.sheet.rows) > block.start + 2 and _is_coded(block)) or cell[0] in "(<"
@@ -100,10 +115,17 @@ def _footer(block: Block) -> Iterator[int]:
     for number in range(max(block.start, end - _FOOTER_ROWS), end):
         first, *rest = _texts(rows[number]) or [""]
         is_total = _TOTAL.fullmatch(first) and not any(re.search(r"[^\W\d]", text) for text in rest)
-        is_signature = after_blank and _SIGNATURE.fullmatch(first) and not (first.isalpha() and first.islower())
+        is_signature = after_blank and _SIGNATURE.fullmatch(first) and (":" in first or not _has_names(block, number))
         if is_total or is_signature:
             yield number
         after_blank = not first or (after_blank and bool(is_total or is_signature or not rest))
+
+
+def _has_names(block: Block, number: int) -> bool:
+    """`Date, dim_date` is a link, though Date may also sign a sheet."""
+    columns = block.layout.name_columns
+    cells = set(map(key_of, _name_cells(block, number))) - {""}
+    return any("_" in cell or sum(column.values.count(cell) for column in columns) > 1 for cell in cells)
 
 
 def _other_table(block: Block) -> Iterator[int]:
@@ -113,7 +135,7 @@ def _other_table(block: Block) -> Iterator[int]:
         if any(rows[number - 1]) and any(rows[number - 2]):
             continue
         titles = _texts(rows[number])
-        if len(titles) > 1 and all(heading_of(title).is_all_known and "_" not in title for title in titles):
+        if len(titles) > 1 and all("_" not in title and is_title(title) for title in titles):
             above = {cell for n in range(block.start, number) for cell in _name_cells(block, n) if cell}
             if not any(cell in above for n in range(number, block.end) for cell in _name_cells(block, n)):
                 yield from range(number, block.end)

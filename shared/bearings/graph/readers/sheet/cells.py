@@ -42,11 +42,16 @@ _GENERATED = re.compile(
     r"|(?:вычисляемое|расч[её]тное|техническое) поле)[)>\]]?",
     re.IGNORECASE,
 )
+_SQL_START = (
+    "select|from|where|case when|(left |right |inner |full |outer |cross )*join|group by|order by|insert into"
+    "|create table|create view"
+)
 _PROSE = re.compile(
-    r"^(?:#|--|//|/\*|\*+|(?:select|from|where|case when|(?:(?:left|right|inner|full|outer|cross) )*join|group by"
-    r"|order by|insert into|create (?:table|view))) |\bselect\s.*\bfrom\b|\S ?(?:=|<>|->|→) ?\S|\w:(?: |$)"
-    r"|^(?:source|target|источник|при[её]мник)[ -]table$|^[^()]* [^()]* [^()]*[^\W\d]{4}[.!?]$",
-    re.IGNORECASE,
+    rf"^({_SQL_START}|{_SQL_START.upper()}|Select .* [Ff]rom) "
+    r"|^(#|--|//|/\*|\*+) "  # A comment.
+    r"|\S ?(=|<>|->|→) ?\S"  # A condition, or a link of its own.
+    r"|\w:( |$)|^(?i:source|target)[ ](?i:table)$"  # A label.
+    r"|^\S+ \S+ .*[^\W\d]{4}[.!?]$"  # A sentence.
 )
 _WRAPPED_LIST = re.compile(r"\[(\s*['\"][^\[\]]*|[^\[\]]*,[^\[\]]*)\]|\{([^{}]*)\}")
 _PART = re.compile(r"(?:\([^()]*\)|\[[^\[\]]*\]|[^,;|，；、\r\n\v\u2028])+")

@@ -8,6 +8,7 @@ from bearings.graph.readers.sheet.headings import SOURCE, TARGET, heading_of
 from bearings.graph.readers.sheet.layout import Label, Layout, Pair, layout_of
 from bearings.names import key_of
 
+_SERIES_MARKS = {"number", "one_of", "lookup"}
 _BACKWARD_VERB = re.compile(r"depends?(?:[ _]?on)?|reads?[ _]?from|derived[ _]?from|uses|requires|зависит(?: от)?")
 
 
@@ -22,9 +23,7 @@ class Ambiguous(Exception):
 def choose(columns: Sequence[Column], labels: Mapping[str, Label]) -> Layout | None:
     """`labels` has what stands above the table for an end that no column gives, by its role."""
     sources, targets = _with_role(columns, SOURCE), _with_role(columns, TARGET)
-    neutral = _best(
-        [c for c in columns if not c.heading.role and c.heading.kind and c.heading.unknown_words < 2 and _is_titled(c)]
-    )
+    neutral = _neutral(columns)
     if sources and targets:
         return _from_both_ends(columns, sources, targets, neutral)
     if found := sources or targets:
@@ -44,11 +43,13 @@ def _with_role(columns: Sequence[Column], role: str) -> list[Column]:
     return [column for column in columns if column.heading.role == role and column.may_name_tables]
 
 
-def _is_titled(column: Column) -> bool:
-    """`Table` or `Staging table`, as against `orders_table`, which is a name, and `Customer ID`."""
-    heading = column.heading
-    is_title = not heading.unknown_words or (heading.says_table and column.title.count(" ") < 3)
-    return is_title and column.may_name_tables
+def _neutral(columns: Sequence[Column]) -> list[Column]:
+    """The likeliest columns of names that have no role: `Table` beats `Staging table`, but `Mart table` does not."""
+    titled = [c for c in columns if not c.heading.role and c.heading.kind and c.may_name_tables]
+    tables = [column for column in titled if column.heading.kind == "table" and column.heading.unknown_words < 2]
+    best = _best([column for column in titled if not column.heading.unknown_words or column in tables])
+    is_plain = all(column.heading.meanings <= {"table", "name", "exact"} for column in best)
+    return tables if not is_plain and len(tables) > 1 else best
 
 
 def _best(columns: Sequence[Column]) -> list[Column]:
@@ -63,20 +64,22 @@ def _is_copy(column: Column, other: Column) -> bool:
 
 
 def _likeliest(columns: Sequence[Column]) -> list[Column]:
-    candidates = [column for column in columns if column.heading.is_sure] or columns
+    """The best column, or those that tie, or a series; and with them any tables that are joined or looked up."""
+    lookups = [c for c in columns if "lookup" in c.heading.meanings and c.heading.says_table]
+    others = [column for column in columns if column not in lookups]
+    candidates = [column for column in others if column.heading.is_sure] or others
     best = _best(candidates)
     series = [column for column in candidates if best and _stem(column) == _stem(best[0])]
-    return series if _is_series(series) and set(best) <= set(series) else best
+    return (series if _is_series(series) and set(best) <= set(series) else best) + lookups
 
 
 def _stem(column: Column) -> frozenset[str]:
-    return column.heading.meanings - {"number", "one_of", "filler"}
+    return column.heading.meanings - _SERIES_MARKS - {"filler"}
 
 
 def _is_series(columns: Sequence[Column]) -> bool:
     """`Source 1, Source 2`, or `T-src-main, T-src-join`: all of them hold sources."""
-    marked = [column for column in columns if not column.heading.meanings.isdisjoint({"number", "one_of"})]
-    return len(columns) > 1 and len(marked) >= len(columns) - 1 and len(set(map(_stem, columns))) == 1
+    return len(columns) > 1 and sum(column.heading.meanings.isdisjoint(_SERIES_MARKS) for column in columns) < 2
 
 
 def _from_both_ends(
@@ -181,7 +184,7 @@ def _subjects(columns: Sequence[Column], known: list[Column], neutral: list[Colu
     first = known[0]
     if any(heading_of(value).role not in ("", first.heading.role) and " " in value for value in first.values[:5]):
         return []  # A form or a legend, with `Target table` under `Source table`.
-    spare = [c for c in columns if not c.heading.role and c.heading.kind not in {"field", "schema", "database"}]
+    spare = [c for c in columns if not c.heading.role and (c.may_name_tables or c.heading.kind in {"process", "step"})]
     sharing = [column for column in spare if column.names & first.names and column.values != first.values]
     if tables := [column for column in neutral if column.heading.says_table]:
         return [column for column in tables if column in sharing] or tables

@@ -50,7 +50,7 @@ class Column:
     def mostly(self, test: Callable[[str], object]) -> bool:
         return 2 * sum(map(bool, map(test, self.values))) > len(self.values)
 
-    @property
+    @cached_property
     def holds_phrases(self) -> bool:
         return 2 * sum(" " in name for name in self.names) > len(self.names)
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby
 
+from bearings.graph.readers.sheet.cells import entry_of
 from bearings.graph.readers.sheet.columns import Column
 from bearings.graph.readers.sheet.rows import Harvest
 from bearings.graph.reading import Link
@@ -22,13 +23,6 @@ def doubts_of(found: Harvest) -> Iterator[str]:
         yield f"{place}, {rows_text(found.asides)}: taken for titles or notes, not links."
     for number, doubt in sorted((found.doubts | _merged_namesakes(found)).items()):
         yield f"{place}, row {number}: {doubt}."
-
-
-def passed_over(found: Harvest) -> list[Column]:
-    """Filled columns that name tables too."""
-    layout = found.block.layout
-    used = {*layout.name_columns, *(side.description for side in layout.sides)}
-    return [c for c in layout.columns if c not in used and c.heading.says_table and c.values and c.may_name_tables]
 
 
 def odd_names(links: Iterable[Link]) -> list[str]:
@@ -73,7 +67,8 @@ def _merged_namesakes(found: Harvest) -> dict[int, str]:
         for names, schema, container in sides:
             name, home = tidy(cell_at(row, names.index)), tidy(cell_at(row, container.index))
             table = (cell_at(row, schema.index).lower() if schema else "", name.lower())
-            if len(name) > 1 and home and table not in told and key_of(homes.setdefault(table, home)) != key_of(home):
+            is_elsewhere = home and key_of(homes.setdefault(table, home)) != key_of(home)
+            if is_elsewhere and table not in told and entry_of(name).names:
                 told.add(table)
                 doubts[number + 1] = f"{name} is in both {homes[table]} and {home}, and was read as one table"
     return doubts

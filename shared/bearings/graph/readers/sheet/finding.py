@@ -6,7 +6,7 @@ from itertools import islice
 
 from bearings.graph.readers.sheet.choosing import Ambiguous, choose
 from bearings.graph.readers.sheet.columns import band_groups, columns_at
-from bearings.graph.readers.sheet.headings import SOURCE, TARGET, heading_of
+from bearings.graph.readers.sheet.headings import SOURCE, TARGET, heading_of, is_title
 from bearings.graph.readers.sheet.labels import PREAMBLE_ROWS, labels_above, labels_in
 from bearings.graph.readers.sheet.layout import Label, Layout, Side
 from bearings.names import key_of, tidy
@@ -14,6 +14,7 @@ from bearings.tables import Sheet, cell_at
 from bearings.tables.model import Row
 
 _SEARCHED_ROWS = 200  # Filled rows, before a sheet is taken to have no header.
+_FORM_ROWS = 6
 
 
 @dataclass
@@ -46,7 +47,7 @@ def with_following(first: Block, *, repeats_only: bool = False) -> list[Block]:
     blocks = [first]
     while following := _next_block(blocks[-1], repeats_only):
         is_another = following.layout.columns is not first.layout.columns
-        if is_another and _is_form(blocks[-1]) and following.top - blocks[-1].top < PREAMBLE_ROWS:
+        if is_another and _is_form(blocks[-1]) and following.top - blocks[-1].top <= _FORM_ROWS:
             blocks.pop()
         else:
             blocks[-1].end = following.top
@@ -72,7 +73,8 @@ def header_under(rows: Sequence[Row], number: int) -> tuple[int, int | None]:
     # The last band's text stands over every column to its right, even where its row ends sooner.
     reach = [range(span.start, len(rows[lower])) if span == groups[-1][1] else span for span in sides]
     spans_titles = any(sum(index in span for index, _ in titles) > 1 for span in reach)
-    is_band = spans_titles and len(known) > 1 and 3 * len(known) > len(titles)
+    names_things = any(h.is_all_known and (h.says_table or h.kind in {"name", "field"}) for _, h in titles)
+    is_band = spans_titles and names_things and len(known) > 1 and 3 * len(known) > len(titles)
     return (lower, number) if is_band else (number, None)
 
 
@@ -83,7 +85,7 @@ def _block_at(sheet: Sheet, number: int, floor: int) -> Block | None:
         return None
     header, band = header_under(rows, number)
     columns = columns_at(rows, header, band)
-    if len(columns) < 3 and labels_in(rows[number], number) and not any(c.heading.is_relative for c in columns):
+    if band is None and _is_labels(rows[number], number):
         return None
     try:
         layout = choose(columns, labels_above(sheet, number, floor, columns))
@@ -91,15 +93,41 @@ def _block_at(sheet: Sheet, number: int, floor: int) -> Block | None:
         raise Undecided(sheet, header, choice) from None
     if not layout or _is_data(layout):
         return None
+    if band is None:
+        _check_for_unknown_titles(sheet, header, layout)
     return Block(sheet, layout, number, header + 1, len(rows))
 
 
+def _is_labels(row: Row, number: int) -> bool:
+    """`Source table:, ORDERS, Target table:, SALES`, as against `Table, Source table`."""
+    cells = set(map(tidy, row)) - {""}
+    is_punctuated = any(cell.endswith(":") for cell in cells)
+    return (
+        (len(cells) < 3 or is_punctuated)
+        and len(cells) <= 2 * len(labels_in(row, number))
+        and not all(heading_of(cell).role or (" " in cell and heading_of(cell).says_table) for cell in cells)
+    )
+
+
+def _check_for_unknown_titles(sheet: Sheet, header: int, layout: Layout) -> None:
+    """Source and Target may each stand over several columns, whose own titles are in words that we do not know."""
+    if len(layout.name_columns) != 2 or header + 1 == len(sheet.rows):
+        return
+    titled = {column.index for column in layout.columns}
+    under = sheet.rows[header + 1]
+    if all(c.index + 1 not in titled and cell_at(under, c.index + 1).strip() for c in layout.name_columns):
+        columns = columns_at(sheet.rows, header + 1, header)
+        sources, targets = ([c for c in columns if c.heading.role == role] for role in (SOURCE, TARGET))
+        if sources and targets:
+            raise Undecided(sheet, header + 1, Ambiguous("each end has several columns", sources, targets))
+
+
 def _is_data(layout: Layout) -> bool:
-    """`src_orders_table, tgt_orders_table` are names, if the cells under them are made the same way."""
+    """`src_orders_table, tgt_orders_table` are names, if the cells around them are made the same way."""
     return any(
-        not column.heading.is_all_known
+        column.heading.unknown_words
         and " " not in column.title
-        and column.mostly(lambda value: bool(heading_of(value).role))
+        and (not column.values or column.mostly(lambda value: heading_of(value).role))
         for column in layout.name_columns
     )
 
@@ -121,7 +149,7 @@ def _next_block(block: Block, repeats_only: bool) -> Block | None:
             found = _block_at(block.sheet, number, max(block.start, number - 6))
             if found and all(c.heading.is_all_known or " " in c.title for c in found.layout.name_columns):
                 return found
-        if _has_labels(layout) and (relabelled := _relabelled(layout, labels_in(rows[number], number))):
+        if layout.has_labels and (relabelled := _relabelled(layout, labels_in(rows[number], number))):
             return Block(block.sheet, relabelled, number, number + 1, len(rows))
     return None
 
@@ -136,7 +164,7 @@ def _possible_headers(block: Block) -> Iterator[int]:
     """A quick sieve: rows near the top, after a gap, or with a cell of the header."""
     rows = block.sheet.rows
     titles = {text for column in block.layout.columns for text in (column.title, column.band) if text}
-    always = len(rows) if _has_labels(block.layout) else block.start + PREAMBLE_ROWS
+    always = len(rows) if block.layout.has_labels else block.start + PREAMBLE_ROWS
     after_gap = False
     for number in range(block.start, len(rows)):
         cells = {"", *rows[number]}
@@ -148,17 +176,13 @@ def _possible_headers(block: Block) -> Iterator[int]:
 def _looks_like_a_header(rows: Sequence[Row], number: int, block: Block) -> bool:
     """Tables may be called `src` and `tgt`, so a row in the midst of the data needs more than such words."""
     cells = set(map(tidy, rows[number])) - {""}
-    titles = [cell for cell in cells if heading_of(cell).is_all_known]
+    titles = [cell for cell in cells if is_title(cell)]
     if len(titles) < 2 or 2 * len(titles) < len(cells):
         return False
     roles = [title for title in titles if heading_of(title).role]
     earlier = {text for column in block.layout.columns for text in (column.title, column.band)}
     after_blank = any(not any(row) for row in rows[max(block.start, number - 3) : number])
     return bool(roles) and (after_blank or _is_form(block) or set(roles) <= earlier or all(" " in r for r in roles))
-
-
-def _has_labels(layout: Layout) -> bool:
-    return any(isinstance(side.names, Label) for side in layout.sides)
 
 
 def _relabelled(layout: Layout, labels: dict[str, Label]) -> Layout | None:

@@ -18,6 +18,7 @@ _KINDS = {*_TABLES, "schema", "owner", "database", "field", "description", "comm
 _REMARK = re.compile(r"\(.*?\)|\[.*?\]|\n.*\n.*", re.DOTALL)
 _ALTERNATIVES = re.compile(r"\w\s*[./+&]\s*\w|\s(?:and|or|и|или)\s", re.IGNORECASE)
 _RUSSIAN = re.compile("[а-я]", re.IGNORECASE)
+_DIGIT = re.compile(r"\d")
 _MOST_WORDS = 8
 
 
@@ -54,7 +55,7 @@ class Heading:
         return score - 2 * (self.says_table and "code" in self.meanings)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16_384)
 def heading_of(text: str) -> Heading:
     plain = _REMARK.sub(" ", text)
     words = meanings_of(plain) if len(plain) < 100 and len(text) < 1000 else ["unknown"] * (_MOST_WORDS + 1)
@@ -65,9 +66,16 @@ def heading_of(text: str) -> Heading:
     kind = _kind(words, plain) or ("" if len(remarked) > 3 else _kind(remarked, remark))
     unknown = words.count("unknown")
     role, is_sure = _role(words) or _role(remarked[:2]) or ("", False)
+    if not role and "lookup" in words and kind in _TABLES:
+        role, is_sure = SOURCE, True
     if unknown and kind not in _TABLES and role and (not is_sure or " " not in plain.strip()):
         role = ""  # `Valid from`; or `src_orders`, which is a name.
     return Heading(role, is_sure, kind, frozenset(words or remarked), unknown)
+
+
+def is_title(text: str) -> bool:
+    """Whether a cell is only header words. Most names have a digit, which spares the work."""
+    return not _DIGIT.search(text) and heading_of(text).is_all_known
 
 
 def _role(words: list[str]) -> tuple[str, bool] | None:

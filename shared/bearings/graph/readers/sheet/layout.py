@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from bearings.graph.readers.sheet.columns import Column
 
@@ -45,9 +46,19 @@ class Layout:
     def sides(self) -> list[Side]:
         return [side for flow in self.flows for side in flow]
 
-    @property
+    @cached_property
     def name_columns(self) -> list[Column]:
         return list(dict.fromkeys(side.names for side in self.sides if isinstance(side.names, Column)))
+
+    @property
+    def has_labels(self) -> bool:
+        return any(isinstance(side.names, Label) for side in self.sides)
+
+    @cached_property
+    def passed_over(self) -> list[Column]:
+        """Filled columns that name tables too."""
+        used = {*self.name_columns, *(side.description for side in self.sides)}
+        return [c for c in self.columns if c not in used and c.heading.says_table and c.values and c.may_name_tables]
 
     def __str__(self) -> str:
         parts = [f"source {source} -> target {target}" for source, target in self.flows]

@@ -28,7 +28,7 @@ def named_blocks(sheet: Sheet, settings: LineageSource) -> list[Block]:
     titles = {key_of(cell) for number in numbers for cell in rows[number]}
     letters = {text for text in given.values() if _LETTERS.fullmatch(text) and key_of(text) not in titles}
     if not settings.header_row:
-        letters |= {text for text in given.values() if len(text) == 1 and _is_a_name(sheet, text)}
+        letters |= _letters_among_names(sheet, given)
     by_letters_alone = bool(given) and letters == set(given.values()) and not settings.header_row
     for number in numbers:
         header, band = _header(sheet, number, is_given=bool(settings.header_row))
@@ -75,16 +75,12 @@ def _matching(sheet: Sheet, header: int, columns: list[Column], text: str, is_le
     return [column] if column.title or column.values else []
 
 
-def _is_a_name(sheet: Sheet, text: str) -> bool:
-    """Whether a cell such as `B` is a table in the rows, as against the title of a column."""
-    first, *rest = [sheet.rows[number] for number in filled_rows(sheet.rows) if len(set(sheet.rows[number])) > 1] or [
-        ()
-    ]
-    return any(key_of(cell) == key_of(text) for row in rest for cell in row) and not all(map(_is_letter, first))
-
-
-def _is_letter(cell: str) -> bool:
-    return len(cell.strip()) == 1
+def _letters_among_names(sheet: Sheet, given: dict[str, str]) -> set[str]:
+    """`A` and `B` are no headers in a sheet whose tables are called so."""
+    single = {text for text in given.values() if len(text) == 1 and _LETTERS.fullmatch(text)}
+    wide = [sheet.rows[number] for number in filled_rows(sheet.rows) if len({"", *sheet.rows[number]}) > 2]
+    names = {key_of(cell) for row in wide[1:] for cell in row}
+    return single if any(key_of(text) in names for text in single) else set()
 
 
 def _is_header(layout: Layout) -> bool:

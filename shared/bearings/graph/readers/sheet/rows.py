@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from bearings.errors import UserError
-from bearings.graph.readers.sheet.asides import asides_in, is_note
+from bearings.graph.readers.sheet.asides import asides_in, is_note, overlong_rows
 from bearings.graph.readers.sheet.cells import BLANK, DITTO, NOTHING, Entry, entry_of, means_generated
 from bearings.graph.readers.sheet.columns import Column
 from bearings.graph.readers.sheet.finding import Block
+from bearings.graph.readers.sheet.headings import SOURCE
 from bearings.graph.readers.sheet.layout import Label, Side
 from bearings.graph.reading import Link
 from bearings.limits import LINKS
@@ -16,6 +17,7 @@ from bearings.tables import cell_at
 from bearings.tables.writing import unguarded
 from bearings.wording import listed, shortened
 
+_OVERLONG = "it has more cells than the header. Put a list of names in quotes"
 _MOST_STATEMENTS = 5 * LINKS  # A link may be stated many times, so the graph counts the distinct ones.
 
 
@@ -42,10 +44,14 @@ class _Reader:
         self._first = block.start + 1
         self._entry = cache(entry_of)
         self._found = Harvest(block, asides=asides_in(block))
+        self._overlong = overlong_rows(block) - self._found.asides
 
     def read(self) -> Harvest:
         layout = self._block.layout
-        self._find_overlong_rows()
+        self._found.unread = dict.fromkeys(self._overlong, _OVERLONG)
+        if self._fill_down or layout.has_labels:  # A note would gain a target, and so become a link.
+            numbers = range(self._block.start, self._block.end)
+            self._found.asides.update(number + 1 for number in numbers if is_note(self._block, number))
         processes = self._texts(layout.process)
         targets_so_far = set()
         for source, target in layout.flows:
@@ -147,6 +153,8 @@ class _Reader:
         elif source.names and not may_end:
             advice = " If the target above is meant, set fill_down: true." if target is BLANK else ""
             found.unread.setdefault(number, f"the source {listed(source.names, 3, 200)} has no target.{advice}")
+        elif target.names and len(self._block.layout.flows) == 1 and (column := self._source_elsewhere(number)):
+            found.unread[number] = f"the source is empty, but {column} is not"
 
     def _describe(self, side: Side, entries: list[Entry]) -> None:
         if not side.description:
@@ -156,28 +164,18 @@ class _Reader:
             if text and len(entry.names) == 1 and number not in found.unread and number not in found.asides:
                 found.tables[entry.names[0]] = found.tables.get(entry.names[0]) or text
 
-    def _find_overlong_rows(self) -> None:
-        """In a CSV file, a list that lacks its quotes moves every cell after it."""
-        block = self._block
-        self._overlong: set[int] = set()
-        if block.sheet.name or not block.start or not block.layout.name_columns:
-            return
-        width = max(len(block.sheet.rows[block.start - 1]), *(column.index + 1 for column in block.layout.columns))
-        last = max(column.index for column in block.layout.name_columns)
-        for number, row in enumerate(self._rows, self._first):
-            if len(row) > width and any(row[width:]) and number not in self._found.asides:
-                # What spills from a comment has spaces in it, and moves no name.
-                after = [cell_at(row, index) for index in range(last + 1, len(row))]
-                if not any(" " in cell.strip() for cell in after):
-                    self._overlong.add(number)
-                    self._found.unread[number] = "it has more cells than the header. Put a list of names in quotes."
+    def _source_elsewhere(self, number: int) -> Column | None:
+        """A column such as Source File that is filled where Source Table is not."""
+        row = self._rows[number - self._first]
+        spare = (column for column in self._block.layout.passed_over if column.heading.role == SOURCE)
+        return next((column for column in spare if self._entry(cell_at(row, column.index)).names), None)
 
 
 def _problem(source: Entry, target: Entry) -> str:
-    problems = [
-        f"the {end} holds {entry.problem}" for end, entry in (("source", source), ("target", target)) if entry.problem
-    ]
-    return " and ".join(problems)
+    if source.problem and source.problem == target.problem:
+        return f"both cells hold {source.problem}"
+    ends = {"source": source.problem, "target": target.problem}
+    return " and ".join(f"the {end} holds {problem}" for end, problem in ends.items() if problem)
 
 
 def _free_text(cell: str) -> str:

@@ -1,7 +1,7 @@
 """The words that headers are made of. A list of whole headers would miss the next file."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from unicodedata import normalize
 
 # Each pattern matches a whole word in lower case, with ё as е. The first that matches wins.
@@ -22,10 +22,10 @@ _WORDS = {
     "maybe_target": r"to|child|children|outputs?|dependent|dependant|receiver|recipient|result|куда|цель|назначение"
     r"|дочерн\w+|потомо?к\w*|выход|выходы|выходн\w+|зависим(?:ая|ый|ые|ое|ой)|результат|результирующ\w+|куди|nach",
     # What the column holds.
-    "table": r"tables?|tbl|tab|t|relations?|таблиц\w*|табл|tabellen?|tablas?|tabela|tablo|表",
+    "table": r"tables?|tbl|tab|t|таблиц\w*|табл|tabellen?|tablas?|tabela|tablo|表",
     "view": r"views?|marts?|datamart|models?|витрин\w*|вітрин\w*|представлени\w+",
     "object": r"objects?|obj|entity|entities|datasets?|nodes?|assets?|files?|reports?|(?:info)?providers?|cubes?|a?dso"
-    r"|объект\w*|сущност\w+|файл\w*|отчет\w*|узел|инфопровайдер\w*|objekt|objeto",
+    r"|relations?|объект\w*|сущност\w+|файл\w*|отчет\w*|узел|инфопровайдер\w*|objekt|objeto",
     "name": r"names?|nm|имя|имена|названи\w+|наименовани\w+|назва|nombre|nome?|nazwa|名称?",
     "code": r"ids?|keys?|codes?|guid|uuid|urn|код|ид|идентификатор|ключ",
     "schema": r"schemas?|sch|схем\w+|esquema|schemat|模式",
@@ -49,7 +49,8 @@ _WORDS = {
     # These tell columns of one kind apart.
     "exact": r"full|fully|qualified|fqn|fqdn|technical|tech|physical|полн\w+|техническ\w+|тех|физическ\w+",
     "loose": r"logical|business|display|label|short|friendly|логическ\w+|бизнес|кратк\w+|русск\w+",
-    "one_of": r"main|primary|secondary|additional|other|join|joined|lookup|основн\w+|дополнительн\w+|доп",
+    "one_of": r"main|primary|secondary|additional|other|основн\w+|дополнительн\w+|доп",
+    "lookup": r"join|joined|lookups?|lkp",
     "place": r"in|of|at|for|в|на|для",
     "filler": r"s|the|and|or|data|list|direct|immediate|oh|etl|sap|bw|erp|oracle|postgres|postgresql|pg|dwh|dw|edw"
     r"|и|или|данных|даних|список|хд|кхд|de|da|do|n|数据",
@@ -79,13 +80,14 @@ def meanings_of(text: str) -> list[str]:
     return [meaning for word in words.split() for meaning in _pieces(word) or ["unknown"]]
 
 
+@lru_cache(maxsize=4096)
 def _pieces(word: str) -> list[str]:
     """The meaning of a word, or of each part of one that is run together, such as SOURCENAME."""
     if word.isdigit():
         return ["number"]
     if found := _any_word().fullmatch(word):
         return [str(found.lastgroup)]
-    for cut in range(min(len(word), 24) - 1, 0, -1):
+    for cut in reversed(range(1, len(word))):
         head, tail = word[:cut], word[cut:]
         found = _any_word().fullmatch(head) if _is_piece(head) and _is_piece(tail) else None
         if found and (rest := _pieces(tail)):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from bearings.errors import UserError
 from bearings.graph.readers.sheet import advice
-from bearings.graph.readers.sheet.doubts import doubts_of, odd_names, passed_over, rows_text
+from bearings.graph.readers.sheet.doubts import doubts_of, odd_names, rows_text
 from bearings.graph.readers.sheet.finding import Block, Undecided, blocks_in, filled_rows
 from bearings.graph.readers.sheet.glossary import descriptions_in
 from bearings.graph.readers.sheet.headings import heading_of
@@ -106,9 +106,13 @@ def _add(reading: Reading, found: Harvest) -> None:
     if not found.links and not found.tables:
         return
     header = f"header in {rows_text(range(block.top + 1, block.start + 1))}" if block.top < block.start else "no header"
-    spare = f"; not used: {listed(list(map(str, unused)))}" if (unused := passed_over(found)) else ""
+    spare = f"; not used: {listed(list(map(str, unused)))}" if (unused := block.layout.passed_over) else ""
     rows = counted(len({link.number for link in found.links}), "row")
     reading.summary.append(f"{place}, {header}: {block.layout}{spare}. {rows} with links.")
+    indexes = [column.index for column in block.layout.name_columns]
+    for column in block.layout.passed_over:
+        if not column.heading.role and indexes and min(indexes) < column.index < max(indexes):
+            reading.notices.append(f"In {place}, {column} may be a stage between source and target; it was not read.")
     if block.is_guess:
         reading.notices.append(f"Row {block.start} of {place} was taken for its header; header_row confirms that.")
 

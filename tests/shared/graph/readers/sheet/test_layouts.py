@@ -1,0 +1,179 @@
+import pytest
+
+from tests.shared.graph.readers.sheet.sketches import clean, csv_file, links, read, refusal, rows_of, workbook
+from tests.shared.tables.making import MAKERS
+
+CHAIN = ["a>b", "b>c"]
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "Source to Target Mapping",
+        "Source tables of the warehouse\n\nVersion | 3",
+        "Source: | SAP\nTarget: | Postgres",
+        "Source System | SAP | Target System | Postgres",
+        "Source | SAP R3 | Target | Greenplum\nAuthor | Ann",
+        "Source: SAP | Target: Postgres",
+        "Source table | the table that is read\nTarget table | the table that is written\n",
+        "Links | | Other",
+        "\n".join(f"Line {n}" for n in range(80)),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_what_stands_above_the_header_is_passed_over(above):
+    assert clean(f"{above}\nSource Table | Target Table | Comment\na | b\nb | c") == CHAIN
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Источник | | Приемник |\nТаблица | Поле | Таблица | Поле",
+        "Source | Source | Target | Target\nTable Name | Column Name | Table Name | Column Name",
+        "Source table | | Target table\nName | Type | Name | Type",
+        "| SOURCE | | TARGET\nTable | Column | Table | Column",
+        "Source System (SAP) | | Data Warehouse\nTable | Column | Table | Column",
+        "Source Details | | Target Details\n\nSource Table | Field | Target Table | Field",
+        "T-src | T-src-f | T-trg | T-trg-f\nИмя таблицы источника | Поле | Имя таблицы приемника | Поле",
+        "T-src | T-src-f | T-trg | T-trg-f\nТаблица, которую мы читаем | Поле | Таблица, куда мы пишем | Поле",
+        "Source | Key | Target | Index\nИсточник | Ключ | Приемник | Индекс",
+        "source | x | target | y\n------ | - | ------ | -",
+    ],
+)
+def test_a_header_may_take_two_rows(header):
+    assert clean(f"{header}\na | id | b | id\nb | id | c | id") == CHAIN
+
+
+@pytest.mark.parametrize("kind", MAKERS)
+def test_every_format_gives_the_same_links_and_rows(tmp_path, kind):
+    mapping = rows_of("Mapping\nПриемник | | Источник\nТаблица | Поле | Таблица | Поле\nb | x | a | x\n | y | | y")
+    mapping[4][2] = 123
+    sheets = {"Cover": [["Owner", "Ann"]], "Old": [["source", "target"], ["x", "y"]], "S2T": mapping}
+    merged = {"S2T": ["A1:D1", "A2:B2", "C2:D2", "A4:A5"]}
+    reading = read(MAKERS[kind](tmp_path / f"d.{kind}", sheets, merged, hidden=["Old"]))
+    assert [(*link[:2], link.origin) for link in reading.links] == [
+        ("a", "b", f"d.{kind}, sheet S2T, row 4"),
+        ("123", "b", f"d.{kind}, sheet S2T, row 5"),
+    ]
+    assert reading.summary == [
+        f'd.{kind}, sheet S2T, header in rows 2-3: source C "Источник / Таблица" -> target A "Приемник / Таблица". '
+        "2 rows with links.",
+        f"d.{kind}, sheets skipped (no table of links): Cover.",
+        f"d.{kind}, sheets skipped (hidden): Old.",
+    ]
+
+
+def test_a_band_of_columns_is_no_table():
+    assert "no table of links" in refusal("Source | | Target\nColumn | Type | Column | Type\nid | int | key | int")
+
+
+def test_hidden_rows_count():
+    def hide(sheet):
+        sheet.row_dimensions[2].hidden = True
+
+    assert clean(workbook("source | target\na | b\nb | c", edit=hide)) == CHAIN
+
+
+@pytest.mark.parametrize(
+    "sketch",
+    [
+        "source | target\na | b\n\n\nb | c",
+        "source | target\na | b\nSOURCE | TARGET\nb | c",
+        "source | target\na | b\ntarget | source\nc | b",
+        "Source Table | Target Table\na | b\n\nSecond stage\n| Target Table | Job | Source Table\n| c | j | b",
+        "Source | | Target\nTable | Field | Table\na | x | b\n\nSource | | Target\nTable | Field | Table\nb | x | c",
+    ],
+)
+def test_tables_may_stand_under_each_other(sketch):
+    assert clean(sketch) == CHAIN
+
+
+@pytest.mark.parametrize(
+    "below",
+    [
+        "Total | 2",
+        "Итого: | ",
+        "(2 rows)",
+        "\nNote: ask Ann first",
+        "\n| Checked by Ann",
+        "\nPrepared by | Ann Lee\nDate | 2026-01-01",
+        "\n| SELECT x, y\n| FROM a\n| JOIN b ON a.id = b.id",
+        "\nSELECT DISTINCT\nx, y\nFROM a",
+        "\nVersion | Author\n1.0 | Ann\n1.1 | Bob",
+    ],
+)
+def test_what_stands_under_the_table_is_told_apart(below):
+    sketch = f"source | target\na | b\nb | c\n{below}"
+    assert clean(sketch) == CHAIN
+    assert "taken for titles or notes" in read(sketch).doubts()[0]
+
+
+def test_a_merged_section_title_is_no_self_loop():
+    assert clean(workbook("source | target\nFinance\na | b\nb | c", merged={"Sheet1": ["A2:B2"]})) == CHAIN
+
+
+def test_links_that_were_sorted_above_the_header_are_reported():
+    assert read("a | b\nsource | target\nb | c").unread == [
+        "deps.xlsx, sheet Sheet1, row 1: it stands above the header. Move it below."
+    ]
+
+
+@pytest.mark.parametrize(
+    "sheets",
+    [
+        {"b": "Column | Source Table | Source Column\nx | a | x", "c": "Target Column | Source Table\nx | b"},
+        {"One": "Target table: b\nSource Table\na", "Two": "Table name | c\n\nField | Source Table\nx | b"},
+        {"Map": "Target table | b\nField | Source Table\nx | a\n\nTarget table | c\nField | Source Table\nx | b"},
+        {"Map": "Target table: b\nField | Source Table\nx | a\nTarget table: c\nx | b"},
+        {
+            "1": "Source table: | a | Target table: | b\nSource Column | Target Column\nx | y",
+            "2": "Source table: b\nTarget table: c\nSource Column | Target Column\nx | y",
+        },
+    ],
+)
+def test_a_label_or_the_name_of_a_sheet_may_give_the_target(sheets):
+    assert clean(sheets) == CHAIN
+
+
+@pytest.mark.parametrize("name", ["Sheet1", "Mapping", "Customer data"])
+def test_a_sheet_with_a_stock_name_is_no_target(name):
+    assert "no table of links" in refusal({name: "Target Column | Source Table | Source Column\nx | a | x"})
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "Table | Source\nb | SAP\nc | CRM",
+        "Change | From | To\nRenamed | old_b | b",
+        "Source Table | Source Table | Target Table\nx | y | z",
+        "Target Column | Source Table\nid | z",
+    ],
+)
+def test_a_sheet_that_may_hold_links_is_left_and_every_answer_says_so(other):
+    reading = read({"Links": "source | target\na | b\nb | c", "Other one": other})
+    assert links(reading) == CHAIN
+    assert reading.notices == ["Not read, though it may hold links: deps.xlsx, sheet Other one. See check_lineage."]
+    assert "bearings.yaml" in reading.doubts()[0]
+
+
+def test_a_sheet_with_vaguer_headers_is_read_if_it_continues_the_chain():
+    assert clean({"One": "source | target\na | b", "Two": "To | From\nc | b"}) == CHAIN
+
+
+def test_a_stage_between_the_ends_is_not_passed_over_in_silence():
+    reading = read("Source Table | Staging Table | Target Table\na | s | b")
+    assert links(reading) == ["a>b"]
+    assert 'B "Staging Table" may be a stage' in reading.notices[0]
+
+
+def test_an_assumed_encoding_is_named():
+    reading = read(csv_file("Источник;Приемник\nСчёт;b", "cp1251"))
+    assert links(reading) == ["Счёт>b"]
+    assert reading.notices == ["deps.csv is not Unicode and was read as windows-1251; see `encoding` in bearings.yaml."]
+    assert "set `encoding`" in refusal(csv_file("Источник;Приемник\nСчёт;b", "cp866"))
+
+
+def test_a_file_without_links_says_why():
+    assert refusal("") == "deps.xlsx, sheet Sheet1 is empty."
+    assert "but no links under it" in refusal("source | target")
+    assert "`sheet` names one: Old" in refusal(workbook({"A": "x", "Old": "source | target\na | b"}, hidden=["Old"]))
