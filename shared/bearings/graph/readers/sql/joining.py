@@ -87,11 +87,7 @@ class _Joiner:
 
 
 def _doubts_about_names(scripts: dict[str, Script], reading: Reading) -> Iterator[str]:
-    names = {key_of(name): name for link in reading.links for name in (link.source, link.target)}
-    names |= {key_of(name): name for name in reading.tables}
-    for key, name in names.items():
-        if "." in key and (other := names.get(key.partition(".")[2]) or names.get(key.rpartition(".")[2])):
-            yield f"{other} and {name} count as two tables. If they are one, write its name one way"
+    names = {key_of(name) for link in reading.links for name in (link.source, link.target)}
     namesakes = defaultdict(list)
     for file, script in scripts.items():
         for name in sorted(script.temporaries):

@@ -22,6 +22,7 @@ logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
 
 _CHANGES = (exp.Insert, exp.Update, exp.Delete, exp.Merge)
 _DBT_REFERENCE = re.compile(r"\{\{-?\s*(ref|source)\s*\(\s*['\"](\w+)['\"]\s*(?:,\s*['\"](\w+)['\"]\s*)?\)\s*-?\}\}")
+_NO_SOURCES = ("dual", "sys.dual", "{{ this }}", "{{this}}")  # Oracle's dummy table, and a dbt model itself.
 _STAND_IN = re.compile(r"__template(\d+)__")
 
 
@@ -136,11 +137,7 @@ class _Analysis:
         if cte := self._cte(node, scope):
             return cte.sources
         name = self._name(node)
-        return (
-            []
-            if key_of(name) in ("dual", "sys.dual", "{{ this }}", "{{this}}") or self._is_column(node)
-            else [Source(name)]
-        )
+        return [] if key_of(name) in _NO_SOURCES or self._is_column(node) else [Source(name)]
 
     def _called(self, node: exp.Expr) -> Iterator[Source]:
         """The function in a FROM clause, unless sqlglot knows it as built in."""

@@ -27,7 +27,7 @@ def query(bridges: Bridges, tokens: Tokens) -> None:
     tokens, into = without_into(tokens)
     verb = find(tokens, {*CHANGE_WORDS, "SELECT"})
     is_change = word(tokens, verb) in CHANGE_WORDS
-    if is_change or has(tokens, "FROM", "TABLE") or into:
+    if is_change or has(tokens, "FROM", "TABLE", "INSERT", "UPDATE") or into:
         if into and _is_table(bridges, into):
             _into_table(bridges, tokens, into)
             return

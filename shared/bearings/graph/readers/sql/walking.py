@@ -10,7 +10,7 @@ from bearings.graph.readers.sql.dispatch import dispatch
 from bearings.graph.readers.sql.headers import ROUTINE_KINDS, Header, defined_kind, read_header
 from bearings.graph.readers.sql.lexing import tokenize
 from bearings.graph.readers.sql.script import NotUnderstood, Script, Source
-from bearings.graph.readers.sql.tokens import BATCH_END, COMMAND, Tokens, find, has, says, text_of, word
+from bearings.graph.readers.sql.tokens import BATCH_END, COMMAND, Token, Tokens, find, has, says, text_of, word
 from bearings.wording import shortened
 
 _BODY_OF_ONE_STATEMENT = r"'|\(|SELECT|WITH|INSERT|UPDATE|DELETE|MERGE|CALL|EXECUTE|CREATE"
@@ -102,7 +102,8 @@ class _Walker:
             return end + 1
         end = start + 1 if first == COMMAND else statement_end(tokens, start, self._dialect)
         if first == "DO" and has(tokens[start:end], "'"):
-            self._quoted_body(tokens[start:end], Routine(self._bridges.routine.name))
+            body = max(tokens[start:end], key=lambda token: (token.kind == "string", len(token.text)))
+            self._quoted_body(tokens[start:end], body, Routine(self._bridges.routine.name))
         # psql takes the result of a SELECT that ends so.
         elif not (first == "SELECT" and text_of(tokens[end : end + 1]).startswith(("\\gexec", "\\gset"))):
             self._try(tokens[start:end])
@@ -134,7 +135,7 @@ class _Walker:
             return header.body
         end = statement_end(tokens, header.body, self._dialect)
         if word(tokens, header.body) == "'":
-            self._quoted_body(tokens[kind:end], routine)
+            self._quoted_body(tokens[kind:end], tokens[header.body], routine)
         elif has(tokens[header.body : end], "FROM", "INSERT", "UPDATE", "EXECUTE"):
             self._body(tokens[header.body : end], routine)
         return end
@@ -148,9 +149,8 @@ class _Walker:
             routine.variables = dict.fromkeys(("inserted", "deleted") if self._is_transact else ("new", "old"), rows)
         return routine
 
-    def _quoted_body(self, statement: Tokens, routine: Routine) -> None:
-        """A routine or a DO, whose body is its longest string."""
-        body = max(statement, key=lambda token: (token.kind == "string", len(token.text)))
+    def _quoted_body(self, statement: Tokens, body: Token, routine: Routine) -> None:
+        """A routine or a DO whose body is a string."""
         named = find(statement, {"LANGUAGE"}) + 1
         language = statement[named].value.lower() if named < len(statement) else "sql"
         if language in ("sql", "plpgsql"):

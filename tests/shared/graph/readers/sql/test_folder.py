@@ -78,10 +78,9 @@ def test_a_single_value_is_no_link_but_is_mentioned():
     assert reading.unread == ["p.sql, line 4: totals takes a single value from runs in since, which is not a link"]
 
 
-def test_names_that_may_be_one_table_or_two_are_doubted():
+def test_guesses_about_a_bare_select_are_doubted():
     reading = read_files({"x/t.sql": "TABLE a", "y/t.sql": "TABLE s.a", "z.sql": "CREATE TABLE z (); TABLE b"})
     assert reading.doubts() == [
-        "a and s.a count as two tables. If they are one, write its name one way",
         "x/t.sql, y/t.sql have one name, so they load one table",
         "z.sql, line 1: a SELECT from b is taken to load nothing",
     ]
