@@ -17,6 +17,7 @@ _TOO_LARGE_FOR_UNITS = arb((1, limits.PRECISION_BITS // 2))
 
 def sign(number: Real) -> int:
     """-1, 0 or 1. For nan it is 0, so callers look for nan first."""
+    work.check_time()
     if number > 0:
         return 1
     if number < 0:

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import mpmath
 import pytest
 
+from bearings_calculator.functions.catalog import FUNCTION_NAMES
 from tests.servers.calculator.tables import cases
 
 
@@ -130,3 +131,11 @@ def test_calls_at_once_keep_their_own_precision(answer):
     with ThreadPoolExecutor(8) as pool:
         replies = list(pool.map(lambda digits: answer("sum(sqrt(k) for k in range(50))", digits), requests))
     assert replies == [answer("sum(sqrt(k) for k in range(50))", digits) for digits in requests]
+
+
+def test_the_manual_shows_real_replies_and_names_every_function(answer, pytestconfig):
+    manual = (pytestconfig.rootpath / "docs" / "calculator.md").read_text(encoding="utf-8")
+    examples = re.findall(r"^\| `(.+?)` \| `(.+?)` \|", manual.partition("## What it accepts")[0], re.MULTILINE)
+    assert examples
+    assert [(expression, answer(expression)) for expression, _ in examples] == examples
+    assert [name for name in FUNCTION_NAMES if f"`{name}" not in manual and f"{name}(" not in manual] == []
