@@ -19,3 +19,9 @@ def project(home, monkeypatch):
     write(folder / "bearings.yaml", "registry:\n  path: status\nlineage:\n  - deps.csv\n")
     monkeypatch.chdir(folder)
     return folder
+
+
+@pytest.fixture
+def no_first_start(monkeypatch):
+    """Spares each install the seconds of starting a server. The slow tests leave it in."""
+    monkeypatch.setattr("bearings_cli.commands.install.start_once", lambda command: None)

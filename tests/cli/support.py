@@ -1,10 +1,16 @@
 """Shorthand for tests of init, install and doctor."""
 
+from pathlib import Path
+
 from click.testing import CliRunner
 
 from bearings_cli.hosts.catalog import HOSTS
 from bearings_cli.hosts.files import HostFile
 from bearings_cli.main import bearings
+
+REPOSITORY = Path(__file__).parents[2]
+CONFIGS = REPOSITORY / "configs"
+BUNDLE = CONFIGS / "claude-desktop-bundle"
 
 
 def write(path, text):

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from bearings.errors import UserError, without_passwords
+from bearings.errors import UserError
 from bearings.names import suggestion
 from bearings.settings.flags import FILE_NAME, Settings
 from bearings_cli.hosts.catalog import HOSTS
 from bearings_cli.hosts.files import HostFile
-from bearings_cli.hosts.launch import command_for, launches, passwordless, pinned
+from bearings_cli.hosts.launch import command_for, launches, passwordless, pinned, without_password
 from bearings_cli.hosts.program import lasting_program, start_once
-from bearings_cli.hosts.tool_names import require_known_tools
+from bearings_cli.hosts.tool_names import unknown_tools
 from bearings_cli.hosts.wiring import Change, installed, uninstalled
 from bearings_cli.options import with_settings
 from bearings_cli.servers import SERVERS
@@ -32,14 +32,15 @@ def install(settings: Settings, host_name: str, only: str | None, dry_run: bool)
     HOST is claude-desktop, claude-code, codex, kilo, cursor or vscode. The flags go into each server's entry.
     """
     host, servers, program = HOSTS[host_name], _chosen(only), lasting_program()
-    require_known_tools(settings)
+    if mistake := unknown_tools(settings):
+        raise UserError(mistake)
+    remarks = list(_remarks(settings, servers))
     settings, password_advice = passwordless(settings)
     settings = pinned(settings)
-    remarks = [*_remarks(settings, servers), password_advice]
     if not dry_run:
         start_once(command_for(program, servers, settings))
     changed = _carry_out(installed(host, launches(host, program, servers, settings)), dry_run)
-    for remark in filter(None, remarks):
+    for remark in filter(None, [*remarks, password_advice]):
         click.echo(remark)
     if changed:
         click.echo(f"Quit {host.title} fully and start it again. `bearings doctor` checks the whole set-up.")
@@ -78,7 +79,7 @@ def _remarks(settings: Settings, servers: Sequence[str]) -> Iterator[str]:
             f"No {FILE_NAME} was found here or above, so the entries name none. "
             "Run `bearings init` in the project's folder and install again, or pass --config."
         )
-    if settings.registry:
+    if settings.registry or settings.store:
         project.store_address()
     yield from (f"{source.path} does not exist yet." for source in project.lineage if not source.path.exists())
 
@@ -99,7 +100,7 @@ def _carry_out(plans: Sequence[tuple[HostFile, list[Change]]], dry_run: bool) ->
             click.echo(f"  {change.action:<9} {change.name}{reason}")
             if dry_run or change.action == "update":
                 for line in _differences(change):
-                    click.echo(f"    {without_passwords(line)}")
+                    click.echo(f"    {line}")
     return written
 
 
@@ -109,5 +110,11 @@ def _differences(change: Change) -> Iterator[str]:
         if isinstance(value, dict):
             value = {name: item for name, item in value.items() if name not in (change.before.get(key) or {})}
         elif key in change.before:
-            yield f"- {key}: {json.dumps(change.before[key], ensure_ascii=False, default=str)}"
-        yield f"+ {key}: {json.dumps(value, ensure_ascii=False)}"
+            yield f"- {key}: {_shown(change.before[key])}"
+        yield f"+ {key}: {_shown(value)}"
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_shown, value))}]"
+    return json.dumps(without_password(value) if isinstance(value, str) else value, ensure_ascii=False, default=str)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
 from bearings.errors import UserError
-from bearings.settings.address import address_of, implied_store, is_url, resolved
+from bearings.settings.address import is_url, resolved
 from bearings.settings.flags import Settings
 from bearings_cli.hosts.catalog import Host
 
@@ -48,20 +48,22 @@ def passwordless(settings: Settings) -> tuple[Settings, str]:
         if "password=" in given.lower():
             raise UserError("--registry takes a folder or a URL, such as postgresql://user@host/database.")
         return settings, ""
-    url = _PASSWORD.sub(r"\1@", _PASSWORD_PARAMETER.sub("", given))
+    url = without_password(given)
     if url == given:
         return settings, ""
-    url = url.rstrip("?&")
-    team_store = "" if settings.store or implied_store(url) else settings.project().registry.store
-    store = address_of(url, settings.store or team_store, Path.cwd()).store
-    if given == os.environ.get("BEARINGS_REGISTRY", "").strip():
-        # With the store named, a server that lacks the variable says so instead of using a private folder.
+    store = settings.project().store_address().store
+    if store == "postgres" and given == os.environ.get("BEARINGS_REGISTRY", "").strip():
+        # With the store named, a server that lacks the variable says so instead of using some folder.
         return replace(settings, registry="", store=store), (
-            "BEARINGS_REGISTRY holds a password, so it is not written to the host's file. "
-            f"Set it for the host too, or install with --registry {url}. Then the password is separate: "
-            + _SAVED_LOGIN[store]
+            "BEARINGS_REGISTRY holds a password, so it is not written to the host's file. Set it for the host too; "
+            f"or install with --registry {url} and keep the password apart. {_SAVED_LOGIN[store]}"
         )
     return replace(settings, registry=url), f"The password is not written to the host's file. {_SAVED_LOGIN[store]}"
+
+
+def without_password(url: str) -> str:
+    bare = _PASSWORD.sub(r"\1@", _PASSWORD_PARAMETER.sub("", url))
+    return url if bare == url else bare.rstrip("?&")
 
 
 def command_for(program: Path, servers: Iterable[str], settings: Settings) -> tuple[str, ...]:

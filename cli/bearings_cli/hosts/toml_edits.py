@@ -77,7 +77,8 @@ def without(text: str, path: Sequence[str]) -> str:
 
 def _tables(text: str) -> list[_Table]:
     """The keys before any header, then each table."""
-    text, tables, start = _ended(text), [], 0
+    tables: list[_Table] = []
+    text, start = _ended(text), 0
     for gap in _GAP.finditer(text):
         if (gap.start() > start or not tables) and _is_whole(piece := text[start : gap.start()]):
             tables.append(_Table(piece, gap[0]))

@@ -1,10 +1,12 @@
 """Starts a server and talks to it as a host does."""
 
+import sys
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
-from typing import Any
+from pathlib import Path
+from typing import Any, TextIO
 
-from mcp import Client, StdioServerParameters, types
+from mcp import Client, StdioServerParameters, stdio_client, types
 
 from bearings.tools.tool import Reply
 
@@ -29,9 +31,11 @@ class Connection:
 
 
 @asynccontextmanager
-async def connected(command: Sequence[str], env: Mapping[str, str] | None = None) -> AsyncIterator[Connection]:
-    """The server gets the few variables that hosts pass on, and `env`."""
-    server = StdioServerParameters(command=command[0], args=list(command[1:]), env=dict(env or {}))
+async def connected(
+    command: Sequence[str], env: Mapping[str, str] | None = None, *, cwd: Path | None = None, log: TextIO = sys.stderr
+) -> AsyncIterator[Connection]:
+    """The server gets the few variables that hosts pass on, and `env`. Its stderr goes to `log`, a real file."""
+    server = StdioServerParameters(command=command[0], args=list(command[1:]), env=dict(env or {}), cwd=cwd)
     # The handshake, because the newer probe gives up on a server that takes ten seconds to start.
-    async with Client(server, mode="legacy", read_timeout_seconds=_SECONDS_A_HOST_WAITS) as client:
+    async with Client(stdio_client(server, log), mode="legacy", read_timeout_seconds=_SECONDS_A_HOST_WAITS) as client:
         yield Connection(client)

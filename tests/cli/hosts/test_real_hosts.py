@@ -1,8 +1,6 @@
 """Real Codex and Kilo load what `bearings install` wrote, and a scripted model uses each server through them."""
 
 import json
-import os
-import subprocess
 import sys
 
 import pytest
@@ -56,32 +54,6 @@ KILO_OFFLINE = {
     "KILO_NO_DAEMON": "1",
     "npm_config_offline": "true",
 }
-
-
-@pytest.fixture
-def isolated(home):
-    """Runs a command away from the project, with the test's home, almost no variables, and no network but loopback."""
-    raise_loopback = [needs.program("sh"), "-c", '"$0" link set lo up && exec "$@"', needs.program("ip")]
-    namespace = [needs.program("unshare"), "--map-root-user", "--net", *raise_loopback]
-    if subprocess.run([*namespace, "true"], stdin=subprocess.DEVNULL, capture_output=True).returncode:
-        needs.missing("this user may not make a network namespace")
-    elsewhere = home / "elsewhere"
-    elsewhere.mkdir()
-
-    def output_of(*command, env=None):
-        result = subprocess.run(
-            [*namespace, *command],
-            cwd=elsewhere,
-            env={"HOME": str(home), "PATH": os.environ["PATH"], "DO_NOT_TRACK": "1", **(env or {})},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=700,
-        )
-        assert result.returncode == 0, result.stderr
-        return result.stdout
-
-    return output_of
 
 
 def conversation(*host_command):

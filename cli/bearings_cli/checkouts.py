@@ -1,0 +1,67 @@
+"""The user's own SVN or Git working copy, which is only ever looked at."""
+
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+from xml.etree import ElementTree
+
+from bearings.errors import UserError
+from bearings.wording import shortened
+from bearings_registry.records.file_names import is_record_file
+
+_SECONDS = 60
+_SVN_UNCHANGED = {"normal", "none", "ignored", "external"}
+
+
+class Checkout(NamedTuple):
+    system: str  # svn or git
+    root: Path
+
+    @property
+    def title(self) -> str:
+        return "SVN" if self.system == "svn" else "Git"
+
+
+def checkout_of(folder: Path) -> Checkout | None:
+    """The nearest one: an SVN checkout may well sit inside a Git repository."""
+    for root in (folder, *folder.parents):
+        for system in ("svn", "git"):
+            if (root / f".{system}").exists():
+                return Checkout(system, root)
+    return None
+
+
+def uncommitted_records(checkout: Checkout, folder: Path) -> list[str]:
+    """The records in a folder that were edited, added or deleted, and any folder that is not versioned at all."""
+    paths = _svn_changes(folder) if checkout.system == "svn" else _git_changes(checkout, folder)
+    names = {path.relative_to(folder).as_posix() for path in paths if path.is_relative_to(folder)}
+    return sorted(
+        f"the whole of {folder.name}" if name == "." else name
+        for name in names
+        if name == "." or is_record_file(f"{name}/any.yaml" if (folder / name).is_dir() else name)
+    )
+
+
+def _svn_changes(folder: Path) -> list[Path]:
+    status = ElementTree.fromstring(_output(folder, "svn", "status", "--xml", "--non-interactive"))
+    return [
+        folder / entry.attrib["path"]
+        for entry in status.iter("entry")
+        if any(state.get("item") not in _SVN_UNCHANGED for state in entry.iter("wc-status"))
+    ]
+
+
+def _git_changes(checkout: Checkout, folder: Path) -> list[Path]:
+    # Without the first option, even `git status` rewrites the index.
+    command = ("git", "--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "--untracked-files", ".")
+    return [checkout.root / line[len("XY ") :] for line in _output(folder, *command).split("\0") if line]
+
+
+def _output(folder: Path, *command: str) -> str:
+    try:
+        done = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise UserError(f"{command[0]} did not run ({error})") from error
+    if done.returncode:
+        raise UserError(shortened(done.stderr.decode("utf-8", "replace"), 200))
+    return done.stdout.decode("utf-8", "replace")

@@ -1,0 +1,49 @@
+"""`bearings doctor`."""
+
+import os
+from dataclasses import replace
+
+import click
+
+from bearings.settings.flags import Settings
+from bearings.settings.project import Project
+from bearings_cli.doctor.entries import Configured, survey_of
+from bearings_cli.doctor.hosts import as_installed, check_hosts
+from bearings_cli.doctor.project import check_project, names_registry
+from bearings_cli.doctor.report import Report
+from bearings_cli.doctor.trial import check_servers
+from bearings_cli.hosts.catalog import HOSTS
+from bearings_cli.hosts.launch import Launch, command_for, pinned
+from bearings_cli.hosts.program import program
+from bearings_cli.options import with_settings
+from bearings_cli.servers import SERVERS
+
+
+@click.command()
+@with_settings
+def doctor(settings: Settings) -> None:
+    """Check the whole set-up, and say how to fix it.
+
+    Starts each server as its host would, and changes nothing. The exit status is 1 if there is a problem.
+    """
+    report, surveys = Report(), [survey_of(host) for host in HOSTS.values()]
+    examined = as_installed(settings, surveys)
+    project = check_project(examined, report)
+    check_hosts(surveys, settings.file(), report)
+    groups = {f"as {survey.host.title} would": survey.configured for survey in surveys if survey.configured}
+    if not groups or settings != Settings(config=settings.config):
+        groups["with these settings"] = _own_servers(pinned(examined), project)
+    check_servers(groups, report)
+    report.conclude()
+    raise SystemExit(1 if report.problems else 0)
+
+
+def _own_servers(settings: Settings, project: Project | None) -> list[Configured]:
+    """All four, for settings that no host has yet."""
+    must_answer = {"registry": bool(project and names_registry(project)), "lineage": bool(project and project.lineage)}
+    # Any user of the machine can read a command line, and a registry's URL may hold a password.
+    env, flags = {**os.environ, "BEARINGS_REGISTRY": settings.registry}, replace(settings, registry="")
+    return [
+        Configured((name,), Launch(command_for(program(), [name], flags), env), settings, must_answer.get(name, True))
+        for name in SERVERS
+    ]

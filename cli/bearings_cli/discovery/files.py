@@ -1,0 +1,27 @@
+"""The files of a project, nearest first."""
+
+import os
+from collections import deque
+from contextlib import suppress
+from pathlib import Path
+
+_DEEPEST = 6
+_MOST_FILES = 200_000  # It may be run in a home folder by mistake.
+_NOT_THE_TEAMS = {"node_modules", "__pycache__", "site-packages", "dbt_packages", "AppData"}
+
+
+def project_files(root: Path) -> list[Path]:
+    """Leaves out what is hidden, installed or unreadable, and Excel's `~$` owner files."""
+    files: list[Path] = []
+    folders = deque([(root, 0)])
+    while folders and len(files) < _MOST_FILES:
+        folder, depth = folders.popleft()
+        with suppress(OSError), os.scandir(folder) as entries:
+            for entry in sorted(entries, key=lambda entry: entry.name):
+                if entry.name.startswith((".", "~$")) or entry.name in _NOT_THE_TEAMS:
+                    continue
+                if entry.is_file():
+                    files.append(Path(entry))
+                elif entry.is_dir() and depth < _DEEPEST:
+                    folders.append((Path(entry), depth + 1))
+    return files

@@ -1,0 +1,49 @@
+"""Finds the folder of records."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from bearings.names import key_of
+from bearings.yaml_text import YamlError
+from bearings_registry.limits import RECORD_BYTES
+from bearings_registry.records.file_names import is_record_file
+from bearings_registry.records.record import Record, parse
+
+Parsed = Mapping[Path, Record | None]  # None is YAML of another kind.
+
+
+def parse_all(files: Iterable[Path]) -> Parsed:
+    return {file: _record_in(file) for file in files if is_record_file(file.name)}
+
+
+def records_under(folder: Path, parsed: Parsed) -> list[Record]:
+    return [record for file, record in parsed.items() if record and file.is_relative_to(folder)]
+
+
+def record_folders(root: Path, parsed: Parsed) -> list[Path]:
+    """The likeliest registry first, then the folders of records that it leaves out.
+
+    The fullest folder is widened to a parent that adds mostly new objects, as where there is a folder for each layer.
+    A parent that adds mostly old copies or other YAML would fill the registry with doubled and broken records.
+    """
+    sizes = Counter(file.parent for file, record in parsed.items() if record)
+    if not sizes:
+        return []
+    best = min(sizes, key=lambda folder: (-sizes[folder], len(str(folder))))
+    for parent in [folder for folder in best.parents if folder.is_relative_to(root)]:
+        files = sum(file.is_relative_to(parent) and not file.is_relative_to(best) for file in parsed)
+        if 2 * len(_objects(parent, parsed) - _objects(best, parsed)) > files:
+            best = parent
+    return [best, *(folder for folder, _ in sizes.most_common() if not folder.is_relative_to(best))]
+
+
+def _objects(folder: Path, parsed: Parsed) -> set[str]:
+    return {key_of(record.name) for record in records_under(folder, parsed)}
+
+
+def _record_in(file: Path) -> Record | None:
+    try:
+        return parse(file.read_bytes()) if file.stat().st_size <= RECORD_BYTES else None
+    except (OSError, YamlError):
+        return None

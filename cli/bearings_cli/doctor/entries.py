@@ -1,0 +1,132 @@
+"""Reads the Bearings entries of each host, and finds what is wrong with them before any is started."""
+
+import os
+import re
+import shutil
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import click
+
+from bearings.errors import UserError
+from bearings.settings.address import is_url
+from bearings.settings.flags import Settings
+from bearings_cli.commands.serve import serve
+from bearings_cli.hosts.catalog import Entry, Host, as_list
+from bearings_cli.hosts.files import HostFile, existing_files
+from bearings_cli.hosts.launch import Launch, without_password
+from bearings_cli.hosts.program import is_temporary
+from bearings_cli.hosts.wiring import is_remote
+
+_VARIABLE = re.compile(r"(?:\$\{(?:env:)?|\{env:)(\w+)\}")
+_LOCALE = ("LANG", "LC_ALL", "TZ")
+
+
+@dataclass(frozen=True)
+class Configured:
+    """What one entry starts."""
+
+    servers: tuple[str, ...]
+    launch: Launch
+    settings: Settings
+    must_answer: bool = True  # False for a server that nobody has set up or installed.
+
+
+@dataclass
+class Survey:
+    """One host's entries."""
+
+    host: Host
+    files: list[Path] = field(default_factory=list)  # Those that have any.
+    states: list[str] = field(default_factory=list)  # Each name, and whether it is off or remote.
+    configured: list[Configured] = field(default_factory=list)  # Those that can be started.
+    faults: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # Each with its entries' names.
+    unreadable: dict[Path, str] = field(default_factory=dict)  # Each with the cause.
+
+
+def survey_of(host: Host) -> Survey:
+    survey, seen = Survey(host), set()
+    for path in existing_files(host):
+        try:
+            file = HostFile(host, path)
+        except UserError as error:
+            survey.unreadable[path] = str(error)
+            continue
+        names = [name for name in file.entries if name.partition("-")[0] == "bearings" and name not in seen]
+        survey.files += [path] if names else []
+        for name in names:
+            _add(survey, file, name)
+        seen.update(names)
+    return survey
+
+
+def _add(survey: Survey, file: HostFile, name: str) -> None:
+    host, entry = file.host, file.entries[name]
+    if host.is_off(entry) or is_remote(entry):
+        survey.states.append(f"{name} (off)" if host.is_off(entry) else f"{name} (a URL, not tried)")
+        return
+    survey.states.append(name)
+    try:
+        configured = _configured(host, entry)
+    except UserError as error:
+        faults = [str(error)]
+    else:
+        survey.configured.append(configured)
+        faults = [*_faults_anywhere(host, entry, configured), *_faults_in_codex(file, entry, configured)]
+    for fault in faults:
+        survey.faults[fault].append(name)
+
+
+def _configured(host: Host, entry: Entry) -> Configured:
+    """Raises what keeps the entry from being started."""
+    command = tuple(_expanded(host, word) for word in host.command_of(entry))
+    if "serve" not in command[1:]:
+        raise UserError("The command is not `bearings serve NAME`.")
+    program = Path(command[0])
+    if program.stem in {"uvx", "pipx"} or (program.stem == "uv" and "--no-sync" not in command):
+        raise UserError(f"{program.stem} may download or compile at each start, and a host gives up on a slow server.")
+    if not shutil.which(program):
+        raise UserError(f"There is no program {program}.")
+    arguments = list(command[command.index("serve", 1) + 1 :])
+    try:
+        flags = serve.make_context("serve", arguments, help_option_names=[]).params
+    except click.UsageError as error:
+        raise UserError(f"`bearings serve` refuses the arguments: {error.format_message()}") from error
+    env = _environment(host, entry)
+    return Configured(flags["names"], Launch(command, env), Settings.from_flags(flags, env))
+
+
+def _environment(host: Host, entry: Entry) -> dict[str, str]:
+    """What the host would give the server, beyond the few variables that all hosts give."""
+    passed = [*as_list(entry.get("env_vars")), *_LOCALE] if host.forwarded else []
+    env = {name: value for name, value in os.environ.items() if host.passes_environment or name in passed}
+    return env | {name: _expanded(host, str(value)) for name, value in host.env_of(entry).items()}
+
+
+def _expanded(host: Host, text: str) -> str:
+    return _VARIABLE.sub(lambda found: os.environ.get(found[1], ""), text) if host.passes_environment else text
+
+
+def _faults_anywhere(host: Host, entry: Entry, configured: Configured) -> Iterator[str]:
+    program, settings = Path(configured.launch.command[0]), configured.settings
+    if not program.is_absolute():
+        yield f"The path to {program} is not absolute, and a host may not have your shell's PATH."
+    elif is_temporary(program.parent.parent):
+        yield f"{program} is in a temporary environment, which will be cleaned away."
+    for path in (settings.config, settings.registry, *settings.lineage):
+        if path and not is_url(path) and not Path(path).expanduser().is_absolute():
+            yield f"The path {path} is relative, and a host may start a server in any folder."
+    written = (*host.command_of(entry), *map(str, host.env_of(entry).values()))
+    if any(is_url(text) and without_password(text) != text and not _VARIABLE.search(text) for text in written):
+        yield "A URL holds a password, which anyone who reads the file can see. Take it out of the entry."
+
+
+def _faults_in_codex(file: HostFile, entry: Entry, configured: Configured) -> Iterator[str]:
+    if file.host.name != "codex":
+        return
+    if entry.get("required") is not True and file.content.get("mcp_optional_startup_grace_ms") != 0:
+        yield "Without `required = true`, Codex waits one second and then goes on without the server."
+    if "registry" in configured.servers and "SSH_AUTH_SOCK" not in as_list(entry.get("env_vars")):
+        yield "`env_vars` does not list SSH_AUTH_SOCK, so Codex hides your ssh agent from svn and git."

@@ -1,0 +1,80 @@
+"""Reports on the hosts, and compares their entries with the project in this folder."""
+
+from collections.abc import Sequence
+from dataclasses import fields, replace
+from pathlib import Path
+
+from bearings.names import key_of
+from bearings.settings.flags import Settings
+from bearings.text import decode
+from bearings_cli.doctor.entries import Survey
+from bearings_cli.doctor.report import Report
+from bearings_cli.hosts.catalog import HOSTS
+
+
+def as_installed(given: Settings, surveys: Sequence[Survey]) -> Settings:
+    """The settings to examine: those given, completed from a host's entry for the same project.
+
+    So a plain `bearings doctor`, in any folder, sees the project and the user that the agent sees.
+    """
+    file, names_sources = given.file(), given.registry or given.lineage
+    for settings in _project_settings(surveys):
+        if _is_same(settings.config, file) if file else not names_sources:
+            chosen = {each.name: value for each in fields(given) if (value := getattr(given, each.name))}
+            return replace(settings, **chosen | ({"store": given.store} if given.registry else {}))
+    return given
+
+
+def check_hosts(surveys: Sequence[Survey], file: Path | None, report: Report) -> None:
+    report.section("Hosts")
+    for survey in surveys:
+        title, reinstall = survey.host.title, f"`bearings install {survey.host.name}`"
+        for path, cause in survey.unreadable.items():
+            (report.problem if _mentions_bearings(path) else report.warning)(f"{title}: {cause}")
+        if survey.states and not survey.faults:
+            report.ok(f"{title}, {' and '.join(map(str, survey.files))}\n{', '.join(survey.states)}")
+        for fault, names in survey.faults.items():
+            fix = f"Run {reinstall} in the project's folder, or edit {survey.files[0]}."
+            report.problem(f"{title}, {', '.join(names)}: {fault}", fix)
+        if file and (strangers := [each for each in _project_settings([survey]) if not _is_same(each.config, file)]):
+            if other := strangers[0].config:
+                report.warning(f"{title} works on {other}, not on {file}.", f"To switch, run {reinstall} here.")
+            else:
+                report.problem(f"{title} is not told where {file} is.", f"Run {reinstall} here.")
+    if not any(survey.states for survey in surveys):
+        report.warning("No host has Bearings entries.", f"Run `bearings install HOST`, with one of {', '.join(HOSTS)}.")
+    _check_one_user(surveys, report)
+
+
+def _mentions_bearings(path: Path) -> bool:
+    """A broken file of a host that never had our entries is not this set-up's problem."""
+    try:
+        return "bearings" in decode(path.read_bytes()).text
+    except OSError:
+        return False
+
+
+def _check_one_user(surveys: Sequence[Survey], report: Report) -> None:
+    users = {
+        survey.host.title: each.settings.user_name()
+        for survey in surveys
+        for each in survey.configured
+        if "registry" in each.servers
+    }
+    if len(set(map(key_of, users.values()))) > 1:
+        report.warning(
+            f"You are {', '.join(f'{user} in {title}' for title, user in users.items())}, "
+            "so a claim made in one host is someone else's in another.",
+            "Install into each with the same --user.",
+        )
+
+
+def _project_settings(surveys: Sequence[Survey]) -> list[Settings]:
+    """Of the entries that read a project, the registry's first."""
+    configured = [each for survey in surveys for each in survey.configured]
+    return [each.settings for server in ("registry", "lineage") for each in configured if server in each.servers]
+
+
+def _is_same(config: str, file: Path) -> bool:
+    named = Settings(config=config).file() if config else None
+    return named is not None and named.resolve() == file.resolve()

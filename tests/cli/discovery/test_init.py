@@ -1,0 +1,188 @@
+"""`bearings init`."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from bearings.settings.flags import Settings
+from bearings_cli.discovery.statuses import guess_statuses
+from tests.cli.support import run, write
+from tests.support import needs
+from tests.support.running import Agent
+
+LINKS = "source,target\nA,B\nB,C\n"
+
+
+def record(path, name, status="todo"):
+    write(Path(path), f"object: {name}\nstatus: {status}\n")
+
+
+def initialised(*flags):
+    run("init", *flags)
+    return Settings().project()
+
+
+def text():
+    return Path("bearings.yaml").read_text(encoding="utf-8")
+
+
+def test_a_teams_folder_works_at_once(home):
+    write(home / "доки/связи #1 [v2].csv", "Приемник;Источник\nB;A\nC;B\n".encode("cp1251"))
+    write(home / "budget.csv", "month,sum\n1,2\n")
+    write(home / "docker-compose.yml", "services: {}\n")
+    record("work/статусы/a.yaml", "A", "Готово")
+
+    output = run("init")
+
+    assert "\nB" in Agent("registry").ask("list_ready")
+    assert "budget.csv" in output
+    assert len(re.findall(r"# guess: ", text())) == 4
+    assert len(text().splitlines()) < 20
+
+
+def test_roots_and_scope_are_offered_and_work_once_uncommented(home):
+    write(home / "deps.csv", LINKS)
+    assert initialised().registry.roots == "work"
+
+    write(home / "bearings.yaml", text().replace("# roots:", "roots:").replace("# scope:", "scope:"))
+
+    registry = Settings().project().registry
+    assert (registry.roots, registry.scope) == ("done", "+TABLE, stg_*")
+
+
+def test_an_existing_file_is_never_overwritten(home):
+    write(home / "bearings.yaml", "mine")
+
+    assert "is there already" in run("init", status=1)
+    assert text() == "mine"
+
+
+def test_a_file_above_is_mentioned_and_left(home, monkeypatch):
+    above = write(home / "bearings.yaml", "mine")
+    (home / "sub").mkdir()
+    monkeypatch.chdir(home / "sub")
+
+    assert f"takes the place of {above}" in run("init")
+    assert above.read_text(encoding="utf-8") == "mine"
+
+
+def test_an_empty_folder_gets_settings_that_load(home):
+    assert "No dependency sheet was found" in run("init")
+
+    project = Settings().project()
+    assert (project.lineage, project.store_address().location) == ((), str(home / "status"))
+
+
+def test_a_sheet_that_cannot_be_read_is_explained_and_not_guessed_at(home):
+    write(home / "deps.csv", "один,два\nA,B\n")
+
+    assert "name the columns in bearings.yaml" in run("init")
+    assert Settings().project().lineage == ()
+
+
+def test_of_several_sheets_one_is_chosen_and_the_others_are_offered(home):
+    record("status/a.yaml", "A")
+    write(home / "links.csv", LINKS)
+    write(home / "links_old.csv", LINKS + "C,D\n")
+    write(home / "another system.csv", "source,target\nP,Q\nQ,R\nR,S\nS,T\n")
+    write(home / "~$links.csv", "owner")
+    write(home / ".venv/links.csv", LINKS + "C,E\nE,F\n")
+
+    assert [source.path.name for source in initialised().lineage] == ["links.csv"]
+    assert re.findall(r"# - (.*csv)", text()) == ["another system.csv", "links_old.csv"]
+
+
+def test_a_real_workbook_is_found_beside_a_drawing(home, real_data):
+    for name in ("sap_bw.xlsx", "drawing_not_a_table.xlsx"):
+        write(home / name, (real_data / "sheets" / name).read_bytes())
+
+    assert [source.path.name for source in initialised().lineage] == ["sap_bw.xlsx"]
+
+
+@pytest.mark.parametrize(
+    ("files", "chosen"),
+    [
+        ({"status/stg/a": "A", "status/stg/b": "B", "status/dwh/c": "C"}, "status"),
+        ({"status/a": "A", "status/b": "B", "status_old/a": "A", "status_old/b": "B"}, "status"),
+        ({"a": "A", "b": "B"}, "."),
+        ({"status/a": "A", "status/b": "B", "docs/example": "X", "ci/one": "", "ci/two": ""}, "status"),
+    ],
+    ids=["a folder for each layer", "an old copy", "loose", "other yaml"],
+)
+def test_the_record_folder_is_found(home, files, chosen):
+    for path, name in files.items():
+        record(f"{path}.yaml", name)
+
+    assert initialised().registry.path == chosen
+
+
+@pytest.mark.parametrize(
+    ("marker", "flags", "store"),
+    [(".svn", [], "svn"), ("status/.svn", [], "svn"), (".git", [], "folder"), (".git", ["--store", "git"], "git")],
+)
+def test_svn_is_committed_to_and_git_is_pushed_to_only_when_asked(home, marker, flags, store):
+    record("status/a.yaml", "A")
+    (home / marker).mkdir()
+
+    assert initialised(*flags).store_address().store == store
+
+
+@pytest.mark.parametrize("has_records", [True, False])
+def test_in_a_real_svn_checkout_a_claim_is_committed(home, monkeypatch, has_records):
+    svn, repository = needs.program("svn"), home / "repository"
+    subprocess.run([needs.program("svnadmin"), "create", repository], check=True)
+    subprocess.run([svn, "checkout", repository.as_uri(), "work"], check=True)
+    monkeypatch.chdir(home / "work")
+    write(Path("deps.csv"), LINKS)
+    if has_records:
+        record("status/a.yaml", "A", "finished")
+    subprocess.run([svn, "add", "--force", "."], check=True)
+    subprocess.run([svn, "commit", "-m", "Start"], check=True)
+
+    run("init")
+    Agent("registry").ask("claim_object", object="B")
+
+    assert b"anna" in subprocess.check_output([svn, "cat", f"{repository.as_uri()}/status/b.yaml"])
+
+
+def test_flags_take_the_place_of_guesses_and_a_password_stays_out(home):
+    write(home / "deps.csv", LINKS)
+
+    output = run("init", "--registry", "postgresql://anna:s3cret@db/plan", "--lineage", "sql")
+
+    project = Settings().project()
+    assert (project.registry.url, project.lineage[0].path) == ("postgresql://anna@db/plan", home / "sql")
+    assert "s3cret" not in output + text()
+    assert "# guess" not in text()
+
+
+@pytest.mark.parametrize(
+    ("status", "category"),
+    [
+        *[(word, "open") for word in ("To Do", "not_started", "not done", "Не готово", "новая")],
+        *[(word, "active") for word in ("In-Progress", "WIP", "В работе", "на проверке", "готов к тестированию")],
+        *[(word, "done") for word in ("DONE", "3. Завершён", "won't do", "не требуется")],
+        *[(word, "blocked") for word in ("on hold", "ready", "almost done", "почти готово", "???")],
+    ],
+)
+def test_a_status_is_done_only_when_the_word_leaves_no_doubt(status, category):
+    assert [guess.category for guess in guess_statuses([status]) if guess.records] == [category]
+
+
+def test_the_teams_words_replace_the_defaults_and_a_claim_uses_them(home):
+    for name, status in {"A": "done", "B": "testing", "C": "В работе", "D": "DONE", "E": "'a: {b}, #c'"}.items():
+        record(f"status/{name}.yaml", name, status)
+
+    statuses = initialised().registry.statuses
+
+    assert list(statuses) == ["todo", "В работе", "testing", "blocked", "done", "skipped", "a: {b}, #c"]
+    assert "В работе" in Agent("registry").ask("claim_object", object="F")
+
+
+def test_default_statuses_are_not_spelt_out(home):
+    record("status/a.yaml", "A", "Finished")
+
+    assert initialised().registry.statuses == {}
+    assert "In use: Finished 1." in text()
