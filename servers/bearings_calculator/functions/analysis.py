@@ -41,7 +41,7 @@ expm1 = _Smooth(arb.expm1, (-ONE, math.inf))
 def tan(x: Real) -> Real:
     cosine = cos(x)
     if sign(cosine) == 0 and not is_nan(x):
-        raise _outside("tan", "x other than pi/2 + k*pi, where it is undefined")
+        raise _outside("tan", "x other than pi/2 + k*pi: there it is undefined")
     return arithmetic.divide(sin(x), cosine)
 
 

@@ -103,4 +103,6 @@ def _without_padding(tokens: list[Token]) -> list[Token]:
     """Drop the `=` that starts a spreadsheet's formula, and the `=`, `= ?` or `;` that ends a question."""
     while tokens and tokens[-1].text in ("=", "?", ";"):
         tokens.pop()
+    if tokens and tokens[-1].text == "!=":  # With nothing to compare, `5!=` asks for a factorial.
+        tokens[-1] = tokens[-1]._replace(text="!")
     return tokens[1:] if tokens and tokens[0].text == "=" else tokens
