@@ -179,7 +179,7 @@ class _Parser:
             return
         token = self._next
         if token.kind in ("number", "name") or token.text in ("(", "√"):
-            hint = "An operator is missing: multiply with *, and write a number without spaces or units."
+            hint = "An operator is missing: multiply with *, and write numbers without spaces, units or a second point."
         else:
             hint = _HINTS.get(token.text, "")
         expected = f"expected '{symbol}' but found" if symbol else "unexpected"

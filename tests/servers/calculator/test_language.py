@@ -56,6 +56,7 @@ def test_operators_bind_as_in_python_and_mathematics(answer, expression, expecte
     1_000 + 007              => 1007
     .5 + 5. + 1E+2           => 105.5
     2+2=                     => 4
+    5!=                      => 120
     2+2 = ?                  => 4
     =SQRT(9)*Max(1, 2)       => 6
     PI()                     => ≈ 3.14159265358979
