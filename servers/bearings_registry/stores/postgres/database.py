@@ -1,0 +1,153 @@
+"""Connections to one database: made on demand, replaced when lost, and never waited on past a call's deadline."""
+
+import socket
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from typing import Any, TypeVar
+
+import psycopg
+from psycopg import Connection, errors
+from psycopg.conninfo import conninfo_to_dict
+
+from bearings.errors import UserError
+from bearings.tools.call import Call
+from bearings.wording import shortened
+from bearings_registry.stores.postgres.schema import ensure_schema
+
+_T = TypeVar("_T")
+_MOST_CONNECTIONS = 16
+_CONNECT_SECONDS = 10
+_IDLE_SECONDS = 60  # Hosts leave servers running for days, and a database takes only so many connections.
+_ADVICE: dict[type[psycopg.Error], str] = {
+    errors.InsufficientPrivilege: "Ask its administrator for a schema named bearings that your role may use.",
+    errors.LockNotAvailable: "Another transaction holds these records; try again once it has ended.",
+    errors.UntranslatableCharacter: "Keep the registry in a database whose encoding is UTF8.",
+    errors.DuplicateTable: "The schema named bearings holds tables of something else; use another database.",
+}
+
+
+class Unreachable(UserError):
+    """There was no connection, or it broke: unlike a refusal, this says nothing of what the database did."""
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        self._parameters = _parameters(url)
+        host, port, database = (self._parameters.get(key) for key in ("host", "port", "dbname"))
+        self._name = (host or "localhost") + (f":{port}" if port else "") + (f"/{database}" if database else "")
+        self._slots = threading.BoundedSemaphore(_MOST_CONNECTIONS)
+        self._lock = threading.Lock()
+        self._idle: list[Connection] = []
+        self._closing_soon = False
+
+    def run(self, work: Callable[[Connection], _T], call: Call) -> _T:
+        """The work begins and ends its own transaction. It must be safe to repeat."""
+        if not self._slots.acquire(timeout=call.seconds_left):
+            raise UserError(f"Earlier calls are still waiting for Postgres at {self._name}. Try again.")
+        try:
+            if connection := self._take_idle():
+                # It may have died while idle, even silently, so half the time is kept for a new one.
+                with suppress(Unreachable), self._using(connection, call.seconds_left / 2):
+                    return work(connection)
+                self._close_idle()
+            connection = self._connect(call)
+            with self._using(connection, call.seconds_left):
+                ensure_schema(connection)
+                return work(connection)
+        finally:
+            self._slots.release()
+
+    def _connect(self, call: Call) -> Connection:
+        defaults = {"application_name": "bearings", "connect_timeout": _CONNECT_SECONDS}
+        parameters = {**defaults, **self._parameters, "client_encoding": "UTF8"}
+        if not 0 < int(parameters["connect_timeout"]) < call.seconds_left:
+            parameters["connect_timeout"] = max(1, int(call.seconds_left))
+        try:
+            # With nothing prepared and nothing set for the session, a pooler may stand in between.
+            return psycopg.connect(autocommit=True, prepare_threshold=None, **parameters)
+        except psycopg.Error as error:
+            raise Unreachable(
+                f"Cannot connect to Postgres at {self._name}: {_cause(error)}. "
+                "Check that it is running, and the registry's URL and password."
+            ) from None
+
+    @contextmanager
+    def _using(self, connection: Connection, seconds: float) -> Iterator[None]:
+        """Afterwards the connection is kept; after a failure it is closed, which rolls its transaction back."""
+        try:
+            with _cut_after(max(seconds, 1), connection) as was_cut:
+                yield
+        except psycopg.Error as error:
+            with closing(connection):
+                if connection.broken:
+                    cause = "did not answer in time" if was_cut.is_set() else f"was lost ({_cause(error)})"
+                    raise Unreachable(f"The connection to Postgres at {self._name} {cause}. Try again.") from None
+                advice = _ADVICE.get(type(error), "Try again, or show this to its administrator.")
+                raise UserError(f"Postgres at {self._name} refused: {_cause(error)}. {advice}") from None
+        except BaseException:
+            connection.close()
+            raise
+        self._keep(connection)
+
+    def _take_idle(self) -> Connection | None:
+        with self._lock:
+            return self._idle.pop() if self._idle else None
+
+    def _keep(self, connection: Connection) -> None:
+        with self._lock:
+            self._idle.append(connection)
+            if not self._closing_soon:
+                self._closing_soon = True
+                _after(_IDLE_SECONDS, self._close_idle)
+
+    def _close_idle(self) -> None:
+        with self._lock:
+            idle, self._idle, self._closing_soon = self._idle, [], False
+        for connection in idle:
+            connection.close()
+
+
+def _parameters(url: str) -> dict[str, Any]:
+    """A sign left unescaped in a password spills it into other parts of the URL, which errors would then quote."""
+    scheme, _, rest = url.partition("://")
+    with suppress(psycopg.Error, UnicodeError):
+        parameters = conninfo_to_dict(f"{scheme.lower()}://{rest}")
+        is_spilled = any("@" in str(parameters.get(key, "")) for key in ("host", "port", "dbname"))
+        if not is_spilled and str(parameters.get("connect_timeout", 0)).isdecimal():
+            return parameters
+    raise UserError(
+        "The Postgres URL is not understood. It looks like postgresql://user@host:5432/database?sslmode=require. "
+        "In a password write %40 for @, %2F for /, %25 for % and %20 for a space, or set PGPASSWORD instead."
+    )
+
+
+@contextmanager
+def _cut_after(seconds: float, connection: Connection) -> Iterator[threading.Event]:
+    """The driver would wait for a silent server for ever. Shutting the socket down wakes it with an error."""
+    was_cut = threading.Event()
+    with socket.socket(fileno=socket.dup(connection.fileno())) as line:
+
+        def cut() -> None:
+            was_cut.set()
+            with suppress(OSError):
+                line.shutdown(socket.SHUT_RDWR)
+
+        timer = _after(seconds, cut)
+        try:
+            yield was_cut
+        finally:
+            timer.cancel()
+
+
+def _after(seconds: float, action: Callable[[], None]) -> threading.Timer:
+    timer = threading.Timer(seconds, action)
+    timer.daemon = True
+    timer.start()
+    return timer
+
+
+def _cause(error: psycopg.Error) -> str:
+    """The first line, without the driver's account of which address it tried."""
+    line = (error.diag.message_primary or str(error)).partition("\n")[0]
+    return shortened(line.rpartition("failed: ")[2].removeprefix("FATAL:"), 300).rstrip(".")

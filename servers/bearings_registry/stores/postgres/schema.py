@@ -1,0 +1,41 @@
+"""Makes the tables on first use, and keeps this program off tables that a newer one made."""
+
+from importlib.resources import files
+
+from psycopg import Connection
+
+from bearings.errors import UserError
+
+_VERSION = 1
+_OLDEST_POSTGRES = 13  # The first with 64-bit transaction ids in SQL.
+_CREATION_LOCK = int.from_bytes(b"bearings")
+
+
+def ensure_schema(connection: Connection) -> None:
+    if (release := connection.info.server_version // 10_000) < _OLDEST_POSTGRES:
+        raise UserError(f"The registry needs Postgres {_OLDEST_POSTGRES} or later, and this server is {release}.")
+    if not _has_tables(connection):
+        _create(connection)
+    [(version,)] = connection.execute("SELECT max(version) FROM bearings.schema_version")
+    if version != _VERSION:
+        raise UserError(
+            f"The registry's tables are of version {version}, and this Bearings knows version {_VERSION}. "
+            "Upgrade Bearings; nothing was changed."
+        )
+
+
+def _has_tables(connection: Connection) -> bool:
+    query = "SELECT FROM pg_tables WHERE schemaname = 'bearings' AND tablename = 'schema_version'"
+    return connection.execute(query).rowcount > 0
+
+
+def _create(connection: Connection) -> None:
+    # At this level, whoever waited for the lock then sees what the winner made.
+    connection.execute("BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '20s'")
+    connection.execute("SELECT pg_advisory_xact_lock(%s)", [_CREATION_LOCK])
+    if not _has_tables(connection):
+        # IF NOT EXISTS would demand the right to make schemas, even of a role for which an administrator made this one.
+        if not connection.execute("SELECT FROM pg_namespace WHERE nspname = 'bearings'").rowcount:
+            connection.execute("CREATE SCHEMA bearings")
+        connection.execute(files(__package__).joinpath("schema.sql").read_bytes())
+    connection.execute("COMMIT")

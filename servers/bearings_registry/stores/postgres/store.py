@@ -1,0 +1,190 @@
+"""The Postgres store. schema.sql has its tables, and the triggers that keep their history."""
+
+import hashlib
+import time
+from collections.abc import Collection, Iterable, Mapping
+from datetime import datetime
+from itertools import groupby
+from typing import NamedTuple
+
+from psycopg import Connection, errors
+
+from bearings.errors import UserError
+from bearings.settings.address import StoreAddress
+from bearings.text import decode, sendable
+from bearings.tools.call import Call
+from bearings_registry.records.file_names import is_record_file
+from bearings_registry.stores.interface import (
+    Changes,
+    Commit,
+    Conflict,
+    FileChange,
+    History,
+    Landed,
+    Revision,
+    Stored,
+    Unknown,
+    Write,
+)
+from bearings_registry.stores.postgres.database import Database, Unreachable
+
+_LOCK_WAIT_SECONDS = 10
+_PAUSES_IN_DOUBT = (0.2, 0.5, 1, 2, 4)  # Long enough, in all, for a database to restart.
+
+# A standby does not list its running transactions, so there everything from the oldest of them counts as unseen.
+_POSITION = """
+    SELECT concat_ws(' ', extract(epoch FROM pg_postmaster_start_time()), pg_relation_filenode('bearings.records')),
+           CASE WHEN pg_is_in_recovery() THEN pg_snapshot_xmin(now) ELSE pg_snapshot_xmax(now) END::text,
+           ARRAY(SELECT pg_snapshot_xip(now)::text)
+    FROM pg_current_snapshot() AS now
+"""
+_ALL_FILES = "SELECT file, bearings.content(records) FROM bearings.records"
+# Rows restored from another server's dump may bear ids from this one's future: hence the upper bound.
+_CHANGED_FILES = """
+    SELECT file, (SELECT bearings.content(records) FROM bearings.records WHERE records.file = changed.file)
+    FROM (
+        SELECT file FROM bearings.changes
+        WHERE transaction_id >= %s::xid8 AND transaction_id < pg_snapshot_xmax(pg_current_snapshot())
+        UNION SELECT file FROM bearings.changes WHERE transaction_id = ANY(%s::xid8[])
+    ) AS changed
+"""
+_OPEN_COMMIT = """
+    INSERT INTO bearings.commits (operation, author, message) VALUES (%s, %s, %s) ON CONFLICT (operation) DO NOTHING
+    RETURNING id, set_config('bearings.commit_id', id::text, true)
+"""
+# Rows are locked, and added, in one order, so that two commits cannot wait for each other.
+_LOCK = f"{_ALL_FILES} WHERE file = ANY(%s) ORDER BY file FOR UPDATE"
+_GIVEN = "unnest(%b::text[], %b::text[], %b::bytea[]) AS given (file, yaml, original)"
+_INSERT = f"INSERT INTO bearings.records (file, yaml, original) SELECT * FROM {_GIVEN} ORDER BY file"
+_UPDATE = f"""
+    UPDATE bearings.records SET yaml = given.yaml, original = given.original
+    FROM {_GIVEN} WHERE records.file = given.file
+"""
+_HISTORY = """
+    SELECT commits.id, time, author, file, before, after
+    FROM bearings.commits JOIN bearings.changes ON commit_id = commits.id
+    WHERE (%(files)s::text[] IS NULL OR file = ANY(%(files)s)) AND time >= coalesce(%(since)s::timestamptz, '-infinity')
+    ORDER BY commits.id DESC, file, changes.id DESC
+"""
+
+
+class _Position(NamedTuple):
+    """Which transactions a read could not see. A counter would skip one that began early and committed late."""
+
+    era: str  # Ids compare only within one: a failover or a restore can take the database back in time.
+    first_unseen: str
+    running: list[str]
+
+
+class PostgresStore:
+    def __init__(self, address: StoreAddress) -> None:
+        self._database = Database(address.location)
+
+    def changes(self, cursor: _Position | None, call: Call) -> Changes:
+        return self._database.run(lambda connection: _changes(connection, cursor), call)
+
+    def commit(self, commit: Commit, call: Call) -> Landed | Conflict | Unknown:
+        in_doubt = False
+
+        def attempt(connection: Connection) -> Landed | Conflict:
+            nonlocal in_doubt
+            number = _stage(connection, commit, call)
+            if number is None:
+                connection.execute("ROLLBACK")
+                return Conflict()
+            if not call.seconds_left:
+                raise UserError("Time ran out before the commit. Try again.")
+            in_doubt = True
+            connection.execute("COMMIT")
+            versions = {file: _version(write.content) for file, write in commit.writes.items()}
+            return Landed(f"Saved in Postgres as commit {number}.", versions)
+
+        pauses = iter(_PAUSES_IN_DOUBT)
+        while True:
+            try:
+                return self._database.run(attempt, call)
+            except UserError as error:
+                if not in_doubt:
+                    raise UserError(f"Nothing was written. {error}") from None
+                pause = next(pauses, None)
+                if not isinstance(error, Unreachable) or pause is None or pause >= call.seconds_left:
+                    return Unknown("Postgres did not confirm the commit, and could not be asked about it afterwards")
+                time.sleep(pause)
+
+    def history(self, files: Collection[str] | None, since: datetime | None, call: Call) -> History:
+        wanted = {"files": None if files is None else list(files), "since": since}
+        rows = self._database.run(lambda connection: connection.execute(_HISTORY, wanted, binary=True).fetchall(), call)
+        changes = (row for row in rows if is_record_file(row[3]))
+        return History(
+            [
+                Revision(moment.astimezone(), author, [FileChange(*row[3:]) for row in group], f"commit {number}")
+                for (number, moment, author), group in groupby(changes, key=lambda row: row[:3])
+            ]
+        )
+
+
+def _changes(connection: Connection, cursor: _Position | None) -> Changes:
+    connection.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+    [position] = map(_Position._make, connection.execute(_POSITION))
+    if cursor and cursor.era == position.era:
+        complete, rows = False, connection.execute(_CHANGED_FILES, [cursor.first_unseen, cursor.running], binary=True)
+    else:
+        complete, rows = True, connection.execute(_ALL_FILES, binary=True)
+    connection.execute("COMMIT")
+    files = {
+        file: None if content is None else Stored(content, _version(content))
+        for file, content in rows
+        if is_record_file(file)
+    }
+    return Changes(position, files, complete)
+
+
+def _stage(connection: Connection, commit: Commit, call: Call) -> int | None:
+    """Begin a transaction and write the commit in it. The result is the commit's number, or None for a conflict."""
+    # The second limit frees the rows of a client that falls asleep or loses its network midway.
+    lock_wait = int(1000 * min(_LOCK_WAIT_SECONDS, call.seconds_left / 3)) + 1
+    connection.execute(
+        f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = {lock_wait}; "
+        "SET LOCAL idle_in_transaction_session_timeout = '20s'"
+    )
+    # If an earlier try of this operation is still running, its unique id makes this wait for the outcome.
+    opened = connection.execute(
+        _OPEN_COMMIT, [commit.operation, _text(commit.author), _text(commit.message)]
+    ).fetchone()
+    if not opened:
+        [(number,)] = connection.execute("SELECT id FROM bearings.commits WHERE operation = %s", [commit.operation])
+        return int(number)
+    try:
+        return int(opened[0]) if _write(connection, commit.writes) else None
+    except (errors.UniqueViolation, errors.DeadlockDetected):
+        return None
+
+
+def _write(connection: Connection, writes: Mapping[str, Write]) -> bool:
+    if expected := {file: write.expected for file, write in writes.items() if write.expected is not None}:
+        locked = connection.execute(_LOCK, [list(expected)], binary=True)
+        if {file: _version(content) for file, content in locked} != expected:
+            return False
+        connection.execute(_UPDATE, _columns(expected, writes))
+    if new := writes.keys() - expected.keys():
+        connection.execute(_INSERT, _columns(new, writes))
+    return True
+
+
+def _columns(files: Iterable[str], writes: Mapping[str, Write]) -> list[list[str | bytes | None]]:
+    rows = [(file, *_text_and_original(writes[file].content)) for file in files]
+    return [list(column) for column in zip(*rows, strict=True)]
+
+
+def _text_and_original(content: bytes) -> tuple[str, bytes | None]:
+    """Text that a person can read in SQL, and the bytes too unless that text gives them back exactly."""
+    text = _text(decode(content).text)
+    return text, None if text.encode("utf-8") == content else content
+
+
+def _text(text: str) -> str:
+    return sendable(text).replace("\0", "\N{REPLACEMENT CHARACTER}")  # Postgres text cannot hold a NUL.
+
+
+def _version(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
