@@ -2,29 +2,64 @@
 
 import gc
 import logging
+from pathlib import Path
 
 import click
 
+from bearings.errors import UserError
 from bearings.settings.flags import Settings
+from bearings.tools.toolset import Toolset
 from bearings_cli.options import with_settings
 from bearings_cli.servers import SERVERS, toolset_of
 
 
 @click.command()
 @click.argument("names", metavar="NAME...", nargs=-1, required=True, type=click.Choice(SERVERS))
+@click.option("--http", metavar="HOST:PORT", help="Serve Streamable HTTP at /mcp instead of stdio.")
+@click.option("--tokens", metavar="FILE", help="With --http: a YAML map of user name to bearer token.")
+@click.option("--allow-host", metavar="NAME", multiple=True, help="With --http: a name that callers use. Repeatable.")
 @with_settings
-def serve(settings: Settings, names: tuple[str, ...]) -> None:
+def serve(
+    settings: Settings, names: tuple[str, ...], http: str | None, tokens: str | None, allow_host: tuple[str, ...]
+) -> None:
     """Run servers for a host: registry, lineage, context, calculator.
 
     Several names share one process.
     """
+    if http and "context" in names:
+        raise UserError(
+            "context is not served over HTTP: it would describe this machine, not the user's. "
+            "Leave it out, and let each user run it on their own computer."
+        )
+    if not http and (tokens or allow_host):
+        raise UserError("--tokens and --allow-host go with --http HOST:PORT.")
     # Imports make many objects and no garbage; frozen, they cost nothing in later collections or at exit.
     gc.disable()
-    from bearings.serving.stdio import serve_stdio
+    if not http:
+        from bearings.serving.stdio import serve_stdio
 
+        serve_stdio(_loaded(names, settings), settings.user_name())
+        return
+
+    from bearings.serving.http import serve_http
+    from bearings.serving.tokens import Tokens
+
+    serve_http(
+        _loaded(names, settings),
+        http,
+        # An empty value, as from a variable that was not set, is an error here: it must not open the server to all.
+        tokens=None if tokens is None else Tokens(Path(tokens).expanduser()),
+        user=settings.user_name(),
+        allowed_hosts=[name for name in allow_host if name],
+        announce=lambda url: click.echo(f"Serving {', '.join(dict.fromkeys(names))} at {url}", err=True),
+    )
+
+
+def _loaded(names: tuple[str, ...], settings: Settings) -> Toolset:
+    """The last step of starting, after which garbage is collected again."""
     toolset = toolset_of(names, settings)
     gc.freeze()
     gc.enable()
     if unknown := set(settings.tools) - {tool.name for tool in toolset.tools} - toolset.withheld.keys():
         logging.warning("--tools names what %s does not have: %s", toolset.name, ", ".join(sorted(unknown)))
-    serve_stdio(toolset, settings.user_name())
+    return toolset

@@ -1,0 +1,207 @@
+"""`bearings serve --http`, in real processes on loopback."""
+
+import json
+import re
+import socket
+import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
+
+import httpx2
+import pytest
+from mcp import Client
+from mcp.client.streamable_http import streamable_http_client
+
+from bearings.errors import UserError
+from bearings.serving.http import serve_http
+from tests.support import needs
+from tests.support.running import BEARINGS, Agent, run_bearings
+
+TOKENS = {"anna": "anna-0123456789abcdef", "Борис": "boris-0123456789abcdef"}
+
+
+@contextmanager
+def serving(folder, *arguments, address="127.0.0.1:0"):
+    """The URL of a server that is ready."""
+    (folder / "bearings.yaml").write_text("registry: {path: status}", encoding="utf-8")
+    (folder / "tokens.yaml").write_text(json.dumps(TOKENS), encoding="utf-8")
+    command = [*BEARINGS, "serve", *arguments, "--http", address]
+    with subprocess.Popen(
+        command, cwd=folder, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, encoding="utf-8"
+    ) as process:
+        try:
+            line = process.stderr.readline()
+            assert (announced := re.fullmatch(r"Serving .* at (\S+)\n", line)), line
+            yield announced[1]
+        finally:
+            process.kill()
+
+
+@pytest.fixture(scope="module")
+def guarded(tmp_path_factory):
+    names = ["--allow-host", "Bearings.example.com", "--allow-host", "proxy.example.com:8443"]
+    with serving(tmp_path_factory.mktemp("guarded"), "registry", "--tokens", "tokens.yaml", *names) as url:
+        yield url
+
+
+@pytest.fixture(scope="module")
+def unguarded(tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("unguarded"), "registry", "calculator", "--user", "vera") as url:
+        yield url
+
+
+def post(url, body, **headers):
+    """The status and the body of the answer. A header that is None is left out."""
+    usual = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
+    headers = usual | {"Authorization": f"Bearer {TOKENS['anna']}"} | headers
+    with closing(HTTPConnection(urlsplit(url).netloc, timeout=120)) as connection:
+        connection.request("POST", "/mcp", body, {name: value for name, value in headers.items() if value})
+        response = connection.getresponse()
+        return response.status, response.read()
+
+
+def request(tool, **arguments):
+    params = {"name": tool, "arguments": arguments}
+    return json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
+
+
+def call(url, user, tool, **arguments):
+    status, body = post(url, request(tool, **arguments), Authorization=f"Bearer {TOKENS[user]}")
+    assert status == 200
+    return json.loads(body)["result"]["content"][0]["text"]
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_the_token_decides_who_owns_a_claim(guarded, mode):
+    async with (
+        httpx2.AsyncClient(headers={"Authorization": f"Bearer {TOKENS['Борис']}"}, timeout=120, trust_env=False) as web,
+        Client(streamable_http_client(guarded, http_client=web), mode=mode) as client,
+    ):
+        result = await client.call_tool("claim_object", {"object": mode})
+    assert "owner none -> Борис" in result.content[0].text
+    assert "held by Борис" in call(guarded, "anna", "claim_object", object=mode)
+
+
+def test_calls_that_overlap_each_keep_their_own_user(guarded):
+    users = [*TOKENS] * 8
+    with ThreadPoolExecutor(len(users)) as pool:
+        replies = pool.map(lambda n: call(guarded, users[n], "claim_object", object=f"T{n}"), range(len(users)))
+    assert [re.search(r"owner none -> (\w+)", reply)[1] for reply in replies] == users
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Authorization": None}, 401),
+        ({"Authorization": "Bearer "}, 401),
+        ({"Authorization": "Bearer anna"}, 401),
+        ({"Authorization": "Bearer é"}, 401),
+        ({"Authorization": TOKENS["anna"]}, 401),
+        ({"Host": "other.example.com"}, 421),
+        ({"Host": "bearings.example.com.example.org"}, 421),
+        ({"Host": "proxy.example.com:9000"}, 421),
+        ({"Origin": "https://other.example.com"}, 403),
+        ({"Origin": "null"}, 403),
+        ({"Content-Length": str(4 * 2**20 + 1)}, 413),
+    ],
+)
+def test_a_refused_request_writes_nothing(guarded, headers, status):
+    assert post(guarded, request("claim_object", object="refused"), **headers)[0] == status
+    assert "No object 'refused'" in call(guarded, "anna", "get_status", objects=["refused"])
+
+
+def test_a_body_of_undeclared_size_is_refused_at_the_limit(guarded):
+    assert post(guarded, iter([b" " * 2**20] * 4 + [b" "]))[0] == 413
+
+
+@pytest.mark.parametrize("host", ["bearings.example.com", "bearings.example.com:8000", "proxy.example.com:8443"])
+def test_an_allowed_name_passes_as_host_and_as_origin(guarded, host):
+    assert post(guarded, request("list_objects"), Host=host, Origin=f"https://{host}")[0] == 200
+
+
+def test_without_tokens_every_caller_is_the_user_of_the_server(unguarded):
+    assert "owner none -> vera" in call(unguarded, "anna", "claim_object", object="A")
+    assert call(unguarded, "anna", "calculate", expression="0.1+0.2") == "0.3"
+
+
+def test_host_and_origin_are_checked_on_an_address_that_the_sdk_leaves_unchecked(tmp_path):
+    try:
+        socket.create_server(("127.0.0.2", 0)).close()
+    except OSError:
+        needs.missing("this system has only one loopback address")
+    with serving(tmp_path, "calculator", address="127.0.0.2:0") as url:
+        cases = [{}, {"Host": "other.example.com"}, {"Origin": "http://other.example.com"}]
+        statuses = [post(url, request("calculate", expression="1"), **headers)[0] for headers in cases]
+    assert statuses == [200, 421, 403]
+
+
+def test_two_tokens_racing_through_two_servers_give_one_winner(postgres, tmp_path):
+    flags = ["registry", "--tokens", "tokens.yaml", "--registry", postgres.new_database()]
+    start = threading.Barrier(2)
+
+    def claim(url, user, name):
+        start.wait()
+        return user, call(url, user, "claim_object", object=name)
+
+    with serving(tmp_path, *flags) as first, serving(tmp_path, *flags) as second, ThreadPoolExecutor(2) as pool:
+        for name in (f"T{number}" for number in range(20)):
+            replies = dict(pool.map(claim, [first, second], TOKENS, [name, name]))
+            [winner] = [user for user, reply in replies.items() if reply.startswith("Claimed")]
+            [loser] = TOKENS.keys() - {winner}
+            assert f"held by {winner}" in replies[loser]
+            assert all(winner in call(url, loser, "get_status", objects=[name]) for url in (first, second))
+
+
+def refusal(address, *allowed_hosts):
+    with pytest.raises(UserError) as refused:
+        toolset = Agent("calculator").toolset
+        serve_http(toolset, address, tokens=None, user="anna", allowed_hosts=allowed_hosts, announce=pytest.fail)
+    return str(refused.value)
+
+
+@pytest.mark.parametrize("address", ["0.0.0.0:0", "[::]:0", "0:0"])
+def test_without_tokens_only_loopback_is_served(address, monkeypatch):
+    monkeypatch.setattr(socket, "create_server", lambda *_, **__: pytest.fail("It began to listen."))
+    assert "needs --tokens FILE" in refusal(address)
+
+
+@pytest.mark.parametrize("address", ["8000", ":8000", "localhost", "localhost:http", "localhost:65536", "::1:8000"])
+def test_an_address_of_another_form_is_refused(address):
+    assert "--http takes HOST:PORT" in refusal(address)
+
+
+@pytest.mark.parametrize("name", ["*", "*.example.com", "https://example.com/mcp", "a.example.com,b.example.com"])
+def test_an_allowed_host_must_be_one_name(name):
+    assert "--allow-host takes one name" in refusal("127.0.0.1:0", name)
+
+
+def test_a_port_in_use_is_refused():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "Give --http another address or port" in refusal(f"127.0.0.1:{taken.getsockname()[1]}")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["registry", "context", "--http", "127.0.0.1:0"], "this machine, not the user's"),
+        (["registry", "--tokens", "tokens.yaml"], "go with --http"),
+        (["registry", "--http", "127.0.0.1:0", "--tokens", ""], "Cannot read the tokens file"),
+    ],
+)
+def test_the_command_refuses_what_it_should_not_serve(arguments, cause):
+    done = run_bearings("serve", *arguments)
+    assert done.returncode == 1
+    assert cause in done.stderr
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("scenario", ["server-initialize", "ping", "tools-list"])
+def test_the_official_conformance_tool_passes(unguarded, scenario):
+    command = [needs.program("conformance"), "server", "--url", unguarded, "--scenario", scenario]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", timeout=300)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert re.search(r"Passed: ([1-9]\d*)/\1, 0 failed", done.stdout), done.stdout
