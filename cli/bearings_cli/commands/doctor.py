@@ -27,12 +27,13 @@ def doctor(settings: Settings) -> None:
     Starts each server as its host would, and changes nothing. The exit status is 1 if there is a problem.
     """
     report, surveys = Report(), [survey_of(host) for host in HOSTS.values()]
-    examined = as_installed(settings, surveys)
-    project = check_project(examined, report)
+    with as_installed(settings, surveys) as examined:
+        project = check_project(examined, report)
+        own_servers = _own_servers(pinned(examined), project)
     check_hosts(surveys, settings.file(), report)
     groups = {f"as {survey.host.title} would": survey.configured for survey in surveys if survey.configured}
     if not groups or settings != Settings(config=settings.config):
-        groups["with these settings"] = _own_servers(pinned(examined), project)
+        groups["with these settings"] = own_servers
     check_servers(groups, report)
     report.conclude()
     raise SystemExit(1 if report.problems else 0)

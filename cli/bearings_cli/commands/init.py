@@ -44,4 +44,6 @@ def _create(file: Path, text: str) -> None:
         with file.open("x", encoding="utf-8") as stream:
             stream.write(text)
     except OSError as error:
-        raise UserError(f"Cannot write {file}: {error.strerror}. Run this in a folder that you may change.") from error
+        raise UserError(
+            f"Cannot write {file}: {error.strerror}. Check that its folder exists, and that you may write there."
+        ) from error

@@ -88,13 +88,15 @@ def _carry_out(plans: Sequence[tuple[HostFile, list[Change]]], dry_run: bool) ->
     """Save and describe each file. Returns whether any was written."""
     written = False
     for file, changes in plans:
-        if not any(change.edits for change in changes):
+        if not file.has_fatal_bom and not any(change.edits for change in changes):
             click.echo(f"Nothing to change in {file.path}")
         elif dry_run:
             click.echo(f"Would write {file.path}")
         else:
             backup, written = file.save(), True
             click.echo(f"Wrote {file.path}" + (f" (backup: {backup.name})" if backup else ""))
+        if file.has_fatal_bom:
+            click.echo(f"  remove    the byte order mark, which {file.host.title} cannot read")
         for change in changes:
             reason = ": it names a URL, and is yours to edit" if change.action == "skip" else ""
             click.echo(f"  {change.action:<9} {change.name}{reason}")

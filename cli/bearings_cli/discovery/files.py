@@ -5,13 +5,15 @@ from collections import deque
 from contextlib import suppress
 from pathlib import Path
 
+from bearings.settings.flags import FILE_NAME
+
 _DEEPEST = 6
 _MOST_FILES = 200_000  # It may be run in a home folder by mistake.
 _NOT_THE_TEAMS = {"node_modules", "__pycache__", "site-packages", "dbt_packages", "AppData"}
 
 
 def project_files(root: Path) -> list[Path]:
-    """Leaves out what is hidden, installed or unreadable, and Excel's `~$` owner files."""
+    """Without what is hidden, installed or unreadable, Excel's `~$` files, and other projects such as the demo."""
     files: list[Path] = []
     folders = deque([(root, 0)])
     while folders and len(files) < _MOST_FILES:
@@ -22,6 +24,6 @@ def project_files(root: Path) -> list[Path]:
                     continue
                 if entry.is_file():
                     files.append(Path(entry))
-                elif entry.is_dir() and depth < _DEEPEST:
+                elif entry.is_dir() and depth < _DEEPEST and not os.path.lexists(Path(entry, FILE_NAME)):
                     folders.append((Path(entry), depth + 1))
     return files

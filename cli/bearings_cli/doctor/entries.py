@@ -48,7 +48,8 @@ class Survey:
 
 def survey_of(host: Host) -> Survey:
     survey, seen = Survey(host), set()
-    for path in existing_files(host):
+    paths = existing_files(host)
+    for path in paths:
         try:
             file = HostFile(host, path)
         except UserError as error:
@@ -58,6 +59,8 @@ def survey_of(host: Host) -> Survey:
         survey.files += [path] if names else []
         for name in names:
             _add(survey, file, name)
+            if path != paths[0] and not host.merges_files:
+                survey.faults[f"It is in a file that {host.title} passes over for {paths[0]}."].append(name)
         seen.update(names)
     return survey
 
@@ -74,7 +77,7 @@ def _add(survey: Survey, file: HostFile, name: str) -> None:
         faults = [str(error)]
     else:
         survey.configured.append(configured)
-        faults = [*_faults_anywhere(host, entry, configured), *_faults_in_codex(file, entry, configured)]
+        faults = [*_faults_anywhere(file, entry, configured), *_faults_in_codex(file, entry, configured)]
     for fault in faults:
         survey.faults[fault].append(name)
 
@@ -109,8 +112,10 @@ def _expanded(host: Host, text: str) -> str:
     return _VARIABLE.sub(lambda found: os.environ.get(found[1], ""), text) if host.passes_environment else text
 
 
-def _faults_anywhere(host: Host, entry: Entry, configured: Configured) -> Iterator[str]:
-    program, settings = Path(configured.launch.command[0]), configured.settings
+def _faults_anywhere(file: HostFile, entry: Entry, configured: Configured) -> Iterator[str]:
+    host, program, settings = file.host, Path(configured.launch.command[0]), configured.settings
+    if file.has_fatal_bom:
+        yield f"The file starts with a byte order mark, which {host.title} cannot read."
     if not program.is_absolute():
         yield f"The path to {program} is not absolute, and a host may not have your shell's PATH."
     elif is_temporary(program.parent.parent):

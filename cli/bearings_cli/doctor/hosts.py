@@ -1,49 +1,71 @@
 """Reports on the hosts, and compares their entries with the project in this folder."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import fields, replace
 from pathlib import Path
 
 from bearings.names import key_of
 from bearings.settings.flags import Settings
 from bearings.text import decode
-from bearings_cli.doctor.entries import Survey
+from bearings_cli.doctor.entries import Configured, Survey
 from bearings_cli.doctor.report import Report
 from bearings_cli.hosts.catalog import HOSTS
 
 
-def as_installed(given: Settings, surveys: Sequence[Survey]) -> Settings:
-    """The settings to examine: those given, completed from a host's entry for the same project.
+@contextmanager
+def as_installed(given: Settings, surveys: Sequence[Survey]) -> Iterator[Settings]:
+    """The given settings, completed from a host's entry for the same project, whose variables are set meanwhile.
 
-    So a plain `bearings doctor`, in any folder, sees the project and the user that the agent sees.
+    So a plain `bearings doctor`, in any folder, has the project, user and database password that the agent has.
     """
     file, names_sources = given.file(), given.registry or given.lineage
-    for settings in _project_settings(surveys):
-        if _is_same(settings.config, file) if file else not names_sources:
-            chosen = {each.name: value for each in fields(given) if (value := getattr(given, each.name))}
-            return replace(settings, **chosen | ({"store": given.store} if given.registry else {}))
-    return given
+    entries = _project_entries(surveys)
+    same = [each for each in entries if (_is_same(each.settings.config, file) if file else not names_sources)]
+    if not same:
+        yield given
+        return
+    chosen = {each.name: value for each in fields(given) if (value := getattr(given, each.name))}
+    if given.registry:
+        chosen["store"] = given.store
+    added = {name: value for name, value in same[0].launch.env.items() if name not in os.environ}
+    os.environ.update(added)
+    try:
+        yield replace(same[0].settings, **chosen)
+    finally:
+        for name in added:
+            del os.environ[name]
 
 
 def check_hosts(surveys: Sequence[Survey], file: Path | None, report: Report) -> None:
     report.section("Hosts")
     for survey in surveys:
-        title, reinstall = survey.host.title, f"`bearings install {survey.host.name}`"
+        title = survey.host.title
         for path, cause in survey.unreadable.items():
             (report.problem if _mentions_bearings(path) else report.warning)(f"{title}: {cause}")
         if survey.states and not survey.faults:
             report.ok(f"{title}, {' and '.join(map(str, survey.files))}\n{', '.join(survey.states)}")
         for fault, names in survey.faults.items():
-            fix = f"Run {reinstall} in the project's folder, or edit {survey.files[0]}."
+            fix = f"Run `bearings install {survey.host.name}` in the project's folder, or edit {survey.files[0]}."
             report.problem(f"{title}, {', '.join(names)}: {fault}", fix)
-        if file and (strangers := [each for each in _project_settings([survey]) if not _is_same(each.config, file)]):
-            if other := strangers[0].config:
-                report.warning(f"{title} works on {other}, not on {file}.", f"To switch, run {reinstall} here.")
-            else:
-                report.problem(f"{title} is not told where {file} is.", f"Run {reinstall} here.")
+        if file:
+            _check_same_project(survey, file, report)
     if not any(survey.states for survey in surveys):
         report.warning("No host has Bearings entries.", f"Run `bearings install HOST`, with one of {', '.join(HOSTS)}.")
     _check_one_user(surveys, report)
+
+
+def _check_same_project(survey: Survey, file: Path, report: Report) -> None:
+    title, reinstall = survey.host.title, f"`bearings install {survey.host.name}`"
+    other = next(
+        (each.settings for each in _project_entries([survey]) if not _is_same(each.settings.config, file)), None
+    )
+    if other and (other.config or other.registry or other.lineage):
+        place = other.config or "what its flags name"
+        report.warning(f"{title} works on {place}, not on {file}.", f"To switch, run {reinstall} here.")
+    elif other:
+        report.problem(f"{title} is not told where {file} is.", f"Run {reinstall} here.")
 
 
 def _mentions_bearings(path: Path) -> bool:
@@ -69,10 +91,10 @@ def _check_one_user(surveys: Sequence[Survey], report: Report) -> None:
         )
 
 
-def _project_settings(surveys: Sequence[Survey]) -> list[Settings]:
-    """Of the entries that read a project, the registry's first."""
+def _project_entries(surveys: Sequence[Survey]) -> list[Configured]:
+    """The entries that read a project, the registry's first."""
     configured = [each for survey in surveys for each in survey.configured]
-    return [each.settings for server in ("registry", "lineage") for each in configured if server in each.servers]
+    return [each for server in ("registry", "lineage") for each in configured if server in each.servers]
 
 
 def _is_same(config: str, file: Path) -> bool:

@@ -17,9 +17,10 @@ class Syntax(NamedTuple):
     load: Callable[[str], Any]
     with_value: Callable[[str, Sequence[str], Any], str]
     without: Callable[[str, Sequence[str]], str]
+    allows_bom: bool = True
 
 
-_JSON = Syntax("JSON", json_edits.load_strict, json_edits.with_value, json_edits.without)
+_JSON = Syntax("JSON", json_edits.load_strict, json_edits.with_value, json_edits.without, allows_bom=False)
 _JSONC = Syntax("JSON", json_edits.load, json_edits.with_value, json_edits.without)
 _TOML = Syntax("TOML", toml_edits.load, toml_edits.with_value, toml_edits.without)
 
@@ -30,6 +31,7 @@ class Host:
     title: str
     files: Callable[[], list[Path]]  # The user's own files that it may read, the one that wins first.
     syntax: Syntax
+    merges_files: bool = False  # Otherwise it reads only the first that exists.
     section: str = "mcpServers"
     entry_type: str = ""
     has_args: bool = True  # Otherwise `command` is the whole list.
@@ -131,6 +133,7 @@ HOSTS = {
             "Kilo",
             _kilo_files,
             _JSONC,
+            merges_files=True,
             section="mcp",
             entry_type="local",
             has_args=False,

@@ -20,6 +20,7 @@ class HostFile:
     def __init__(self, host: Host, path: Path) -> None:
         self.host, self.path = host, path
         self._original = self._read()
+        self._has_bom = self._original.startswith(codecs.BOM_UTF8)
         try:
             text = self._original.decode("utf-8-sig")
             self._is_crlf = text.count("\r\n") == text.count("\n") > 0
@@ -36,6 +37,11 @@ class HostFile:
     def entries(self) -> dict[str, Entry]:
         section = self.content.get(self.host.section) or {}
         return {name: entry if isinstance(entry, dict) else {} for name, entry in section.items()}
+
+    @property
+    def has_fatal_bom(self) -> bool:
+        """PowerShell 5 writes one, and Claude then takes the whole file for broken. Saving drops it."""
+        return self._has_bom and not self.host.syntax.allows_bom
 
     def put(self, name: str, keys: Entry) -> None:
         """Add an entry, or set these keys in it."""
@@ -54,7 +60,7 @@ class HostFile:
     def save(self) -> Path | None:
         """Replace the file in one step, and return the backup if there was anything to keep."""
         text = self.text.replace("\n", "\r\n") if self._is_crlf else self.text
-        data = text.encode("utf-8-sig" if self._original.startswith(codecs.BOM_UTF8) else "utf-8")
+        data = text.encode("utf-8-sig" if self._has_bom and self.host.syntax.allows_bom else "utf-8")
         target = self.path.resolve()  # A link into someone's dotfiles stays a link.
         if target.exists() and not os.access(target, os.W_OK):
             raise self._refusal("is read-only", "Make it writable")

@@ -87,6 +87,8 @@ def test_of_several_sheets_one_is_chosen_and_the_others_are_offered(home):
     write(home / "links.csv", LINKS)
     write(home / "links_old.csv", LINKS + "C,D\n")
     write(home / "another system.csv", "source,target\nP,Q\nQ,R\nR,S\nS,T\n")
+    write(home / "bearings-demo/links.csv", LINKS + "C,E\nE,F\n")
+    write(home / "bearings-demo/bearings.yaml", "lineage: links.csv")
     write(home / "~$links.csv", "owner")
     write(home / ".venv/links.csv", LINKS + "C,E\nE,F\n")
 

@@ -4,6 +4,8 @@ import json
 import re
 import subprocess
 import sys
+from types import SimpleNamespace
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -208,6 +210,31 @@ class TestHosts:
         monkeypatch.chdir(project)
 
         assert "Claude Desktop is not told where" in problem()
+
+    def test_a_byte_order_mark_is_a_problem_for_claude(self, project):
+        run("install", "claude-desktop")
+        write(file_of("claude-desktop"), "\ufeff" + file_of("claude-desktop").read_text(encoding="utf-8"))
+
+        assert "byte order mark" in problem()
+
+    def test_entries_behind_the_windows_packages_own_file_are_a_problem(self, project, home, monkeypatch):
+        monkeypatch.setattr("bearings_cli.hosts.catalog.sys", SimpleNamespace(platform="win32"))
+        run("install", "claude-desktop")
+        packaged = home / "AppData/Local/Packages/Claude_1/LocalCache/Roaming/Claude/claude_desktop_config.json"
+        write(packaged, "{}")
+
+        assert f"passes over for {packaged}" in problem()
+        run("install", "claude-desktop")
+        run("doctor")
+
+    def test_the_registry_is_checked_with_the_variables_of_the_hosts_entry(self, project, postgres):
+        url = urlsplit(postgres.new_database())
+        address = f"postgresql://{url.hostname}:{url.port}{url.path}"
+        arguments = ["serve", "registry", "--config", str(project), "--registry", address]
+        env = {"PGUSER": url.username, "PGPASSWORD": url.password}
+        cursor_entry(command=str(program()), args=arguments, env=env)
+
+        assert "0 records in the postgres store" in run("doctor")
 
     def test_a_host_on_another_project_is_pointed_out(self, project, home):
         other = write(home / "other/bearings.yaml", "")

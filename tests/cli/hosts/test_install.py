@@ -6,12 +6,14 @@ import os
 import stat
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from bearings.errors import UserError
 from bearings.serving.client import connected
-from bearings_cli.hosts import files
 from bearings_cli.hosts.catalog import HOSTS
+from bearings_cli.hosts.files import HostFile
 from bearings_cli.hosts.program import start_once
 from tests.cli.support import command_of, entries_of, file_of, run, write
 
@@ -29,8 +31,9 @@ pytestmark = pytest.mark.usefixtures("no_first_start")
 
 
 @pytest.mark.parametrize("host", HOSTS)
-@pytest.mark.parametrize(("bom", "newline"), [(b"", "\n"), (codecs.BOM_UTF8, "\r\n")], ids=["plain", "notepad"])
-def test_installing_is_repeatable_and_uninstalling_restores_every_byte(project, host, bom, newline):
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_installing_is_repeatable_and_uninstalling_restores_every_byte(project, host, newline):
+    bom = codecs.BOM_UTF8 if newline == "\r\n" and not host.startswith("claude") else b""
     original = bom + OTHERS[host].replace("\n", newline).encode("utf-8")
     file = write(file_of(host), original)
 
@@ -46,6 +49,15 @@ def test_installing_is_repeatable_and_uninstalling_restores_every_byte(project, 
 
     run("uninstall", host)
     assert file.read_bytes() == original
+
+
+def test_a_byte_order_mark_is_dropped_for_claude_which_would_discard_the_file(project):
+    run("install", "claude-desktop")
+    clean = file_of("claude-desktop").read_bytes()
+    write(file_of("claude-desktop"), codecs.BOM_UTF8 + clean)
+
+    assert "byte order mark" in run("install", "claude-desktop")
+    assert file_of("claude-desktop").read_bytes() == clean
 
 
 @pytest.mark.parametrize("host", ["claude-desktop", "codex", "kilo"])
@@ -93,7 +105,7 @@ def test_a_file_that_does_not_parse_is_left_alone(project, host, content, cause)
 
 
 @pytest.mark.anyio
-async def test_an_entry_works_from_a_hostile_folder_with_a_bare_environment(project, home, monkeypatch):
+async def test_an_entry_works_from_another_folder_with_a_bare_environment(project, home, monkeypatch):
     monkeypatch.chdir(project / "status")
     run("install", "claude-desktop", "--registry", ".", "--lineage", "../deps.csv", "--user", "Борис", "--read-only")
     elsewhere = write(home / "elsewhere/yaml.py", "raise SystemExit('shadowed')").parent
@@ -255,11 +267,11 @@ def test_a_link_stays_a_link_and_the_mode_stays(project, home):
 
 def test_a_write_by_the_host_in_the_meantime_is_not_lost():
     path = write(file_of("claude-code"), "{}")
-    file = files.HostFile(HOSTS["claude-code"], path)
+    file = HostFile(HOSTS["claude-code"], path)
     file.put("bearings-context", {"command": "x"})
     write(path, '{"numStartups": 4}')
 
-    with pytest.raises(files.UserError, match="changed by another program"):
+    with pytest.raises(UserError, match="changed by another program"):
         file.save()
     assert path.read_text(encoding="utf-8") == '{"numStartups": 4}'
 
@@ -308,7 +320,7 @@ ORDINARY = "AppData/Roaming/Claude/claude_desktop_config.json"
     ],
 )
 def test_claude_desktop_gets_the_file_that_it_reads(home, monkeypatch, platform, present, written):
-    monkeypatch.setattr("bearings_cli.hosts.catalog.sys", type("System", (), {"platform": platform}))
+    monkeypatch.setattr("bearings_cli.hosts.catalog.sys", SimpleNamespace(platform=platform))
     for path in present:
         write(home / path, "{}")
 
@@ -341,5 +353,5 @@ def test_a_temporary_environment_is_refused_but_a_tagged_venv_is_not(project, ho
 
 
 def test_a_program_that_does_not_start_is_reported_with_its_last_words():
-    with pytest.raises(files.UserError, match="No module named 'gone'"):
+    with pytest.raises(UserError, match="No module named 'gone'"):
         start_once([sys.executable, "-c", "import gone"])
