@@ -41,7 +41,7 @@ class Item(NamedTuple):
         return self.status.name if self.entry else NO_RECORD if self.is_work else NOT_WORK
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Plan:
     """Valid while the registry that lent it is held. Looking at one object never visits the others."""
 
@@ -51,16 +51,19 @@ class Plan:
     statuses: Statuses
     settings: RegistrySettings
     notices: Sequence[str]  # What every reply must say about where this came from.
-    _supposed: Mapping[str, Item] = field(default_factory=dict)
+    _items: dict[str, Item] = field(default_factory=dict)  # Those looked at so far.
 
     def supposing(self, items: Sequence[Item]) -> "Plan":
         """The plan as it will be once these are written."""
-        return replace(self, _supposed={item.key: item for item in items})
+        return replace(self, _items={item.key: item for item in items})
 
-    def item(self, key: str, name: str = "") -> Item:
+    def item(self, key: str) -> Item:
+        if key not in self._items:
+            self._items[key] = self._new_item(key, "")
+        return self._items[key]
+
+    def _new_item(self, key: str, name: str) -> Item:
         """`name` is for an object that is in neither the lineage nor the records."""
-        if key in self._supposed:
-            return self._supposed[key]
         name = self.graph.names.get(key, name)
         entries = self._entries(key)
         if not entries:
@@ -84,7 +87,7 @@ class Plan:
                 key = self._key_of(entries[0])
             elif not create:
                 raise UnknownObject(name, self)
-        item = self.item(key, tidy(name))
+        item = self._new_item(key, tidy(name))
         if item.problem and not broken_too:
             raise UserError(f"The record of {item.name} is broken, and is left as it is. Fix {item.problem}")
         return item
@@ -144,9 +147,9 @@ class Plan:
         )
 
     def owners(self) -> dict[str, str]:
-        """Each owner's key, and the name as first written."""
-        written = dict.fromkeys(self.catalog.files[file].record.owner for file in sorted(self.catalog.files))
-        return {key_of(owner): owner for owner in reversed(written) if owner}
+        """Each owner's key, and one way in which it is written."""
+        written = {entry.record.owner for entry in self.catalog.files.values()}
+        return {key_of(owner): owner for owner in sorted(written, reverse=True) if owner}
 
     def _entries(self, key: str) -> tuple[Entry, ...]:
         """The files that stand for a table: its own, else a record that knows it by another name."""

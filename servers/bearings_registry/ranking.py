@@ -1,9 +1,9 @@
 """How much unfinished work lies behind each table."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 
 from bearings.graph.model import Graph
-from bearings_registry.plan import Item, Plan
+from bearings_registry.plan import Plan
 
 _TABLES_A_PASS = 32_768  # Bounds the memory: a pass keeps this many bits for each table.
 
@@ -11,19 +11,16 @@ _TABLES_A_PASS = 32_768  # Bounds the memory: a pass keeps this many bits for ea
 class Ranking:
     """What can be taken and what is being waited for, those with the most unfinished tables downstream first."""
 
-    def __init__(self, plan: Plan, selected: Collection[str] | None = None) -> None:
+    def __init__(self, plan: Plan) -> None:
         unfinished = [item for item in map(plan.item, plan.keys()) if item.is_unfinished]
         self.holds_up = unfinished_downstream(plan.graph, {item.key for item in unfinished})
-        self.unfinished = self._ranked(item for item in unfinished if selected is None or item.key in selected)
+        self.unfinished = sorted(unfinished, key=lambda item: (-self.holds_up.get(item.key, 0), item.key))
         self.ready = [item for item in self.unfinished if plan.is_ready(item)]
         self.waiting = [
             item
             for item in self.unfinished
             if (item.record.owner or item.status.category != "open") and self.holds_up.get(item.key)
         ]
-
-    def _ranked(self, items: Iterable[Item]) -> list[Item]:
-        return sorted(items, key=lambda item: (-self.holds_up.get(item.key, 0), item.key))
 
 
 def unfinished_downstream(graph: Graph, unfinished: Collection[str]) -> Mapping[str, int]:

@@ -1,6 +1,5 @@
 """Lends the plan to readers, and writes by compare-and-swap."""
 
-import random
 import threading
 import time
 import uuid
@@ -12,13 +11,12 @@ from bearings.graph.loading import Lineage, current_lineage
 from bearings.graph.model import Graph
 from bearings.settings.flags import Settings
 from bearings.tools.call import Call
+from bearings_registry.pacing import back_off
 from bearings_registry.plan import Plan
 from bearings_registry.replica import Replica
 from bearings_registry.statuses import Statuses
 from bearings_registry.stores.interface import Commit, Landed, Store, Stored, Unknown
 from bearings_registry.writes.change import Decision
-
-_LONGEST_PAUSE_SECONDS = 8
 
 
 class Registry:
@@ -28,6 +26,7 @@ class Registry:
         self._settings = settings
         self._lock = threading.Lock()
         self._replica: Replica | None = None
+        self._last_plan: tuple[object, Plan] | None = None
 
     def statuses(self) -> Statuses:
         return Statuses(self._settings.project().registry.statuses)
@@ -80,7 +79,7 @@ class Registry:
             if isinstance(outcome, Unknown):
                 raise UserError(f"Outcome unknown: {outcome.reason}. Check with get_status before repeating the write.")
             if not from_memory:
-                _back_off(attempt, time.monotonic() - started, call)
+                back_off(attempt, time.monotonic() - started, call)
 
     def _current_replica(self) -> Replica:
         address = self._settings.project().store_address()
@@ -101,17 +100,12 @@ class Registry:
             else:
                 replica.recall()
             notices = [*filter(None, [replica.notice] if refresh else []), *lineage.notices]
-            statuses = Statuses(project.registry.statuses)
-            yield Plan(replica.catalog, lineage.graph, bool(project.lineage), statuses, project.registry, notices)
+            basis = (replica.catalog, replica.catalog.edition, lineage.graph, project.registry, notices)
+            # A plan remembers the objects that it has worked out, so it is kept until something changes.
+            if (last := self._last_plan) is None or last[0] != basis:
+                statuses = Statuses(project.registry.statuses)
+                plan = Plan(replica.catalog, lineage.graph, bool(project.lineage), statuses, project.registry, notices)
+                self._last_plan = last = (basis, plan)
+            yield last[1]
         finally:
             replica.lock.release()
-
-
-def _back_off(attempt: int, seconds_taken: float, call: Call) -> None:
-    """Scaled to the time that a try takes, a random pause spreads a crowd on a fast store and on a slow one."""
-    if call.seconds_left < 2 * seconds_taken:
-        raise UserError(
-            f"Others kept changing the same records, so after {attempt} tries nothing was written. Try again."
-        )
-    longest = min(_LONGEST_PAUSE_SECONDS, seconds_taken * 2 ** min(attempt, 5), call.seconds_left / 4)
-    time.sleep(random.uniform(0, longest))

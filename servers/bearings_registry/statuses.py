@@ -46,7 +46,7 @@ class Statuses:
         """What a record's text means. An unlisted status counts as blocked, which starts no work by mistake."""
         if not written:
             return self.first_open
-        return self._by_key.get(key_of(written)) or Status(written, "blocked")
+        return self._by_key.get(written) or self._by_key.get(key_of(written)) or Status(written, "blocked")
 
     def require(self, name: str) -> Status:
         if name not in self:

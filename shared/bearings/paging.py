@@ -16,17 +16,23 @@ def page(head: Sequence[str], body: Iterable[str], offset: int = 0, stop: int | 
 
     `stop` ends the page at that line, if it comes first.
     """
-    lines = [part for text in body for line in text.split("\n") for part in _folded(line)]
-    if offset < 0 or offset >= max(len(lines), 1):
-        raise UserError(f"offset={offset} is outside this list of {counted(len(lines), 'line')}. Start from offset=0.")
-    top = clipped("\n".join(filter(None, head)), _HEAD_CHARACTERS)
-    room = REPLY_CHARACTERS - len(top) - _FOOT_CHARACTERS
-    end = offset
-    while end not in (len(lines), stop) and len(lines[end]) < room:
-        room -= len(lines[end]) + 1
-        end += 1
-    foot = [f"({counted(len(lines) - end, 'more line')}: call again with offset={end})"] if end < len(lines) else []
-    return "\n".join([top, *lines[offset:end], *foot])
+    lines = (part for text in body for line in text.split("\n") for part in _folded(line))
+    shown = [clipped("\n".join(filter(None, head)), _HEAD_CHARACTERS)]
+    room = REPLY_CHARACTERS - len(shown[0]) - _FOOT_CHARACTERS
+    number = -1
+    # The lines beyond this page are never made.
+    for number, line in enumerate(lines):
+        if 0 <= offset <= number:
+            room -= len(line) + 1
+            if room < 0 or number == stop:
+                shown.append(f"(More follows: call again with offset={number})")
+                break
+            shown.append(line)
+    if offset and len(shown) == 1:
+        raise UserError(
+            f"offset={offset} is outside this list of {counted(number + 1, 'line')}. Leave it out to start."
+        )
+    return "\n".join(shown)
 
 
 def clipped(text: str, most: int = REPLY_CHARACTERS) -> str:

@@ -15,7 +15,7 @@ def whole(head, body):
         assert len(text) <= 10_000
         shown = text.split("\n")
         assert shown[: len(head)] == head
-        more = re.fullmatch(r"\(\d+ more lines?: call again with offset=(\d+)\)", shown[-1])
+        more = re.fullmatch(r"\(More follows: call again with offset=(\d+)\)", shown[-1])
         lines += shown[len(head) : -1 if more else None]
         if not more:
             return lines

@@ -8,17 +8,16 @@ import threading
 
 MODERN = {"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}}
 _PASSED_ON = ("HOME", "PATH", "SYSTEMROOT", "USERPROFILE", "TEMP")
-_PATIENCE_SECONDS = 180
 
 
 class Host:
-    def __init__(self, command, modern=False):
+    def __init__(self, command, modern=False, patience=180, stderr=None):
         environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
         self.process = subprocess.Popen(
-            list(map(str, command)), stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
+            list(map(str, command)), stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=stderr, env=environment
         )
         # A server that never answers is killed, which ends the read that waits for it.
-        self._watchdog = threading.Timer(_PATIENCE_SECONDS, self.process.kill)
+        self._watchdog = threading.Timer(patience, self.process.kill)
         self._watchdog.start()
         self._ids = itertools.count(1)
         self._meta = MODERN if modern else {}
@@ -37,9 +36,9 @@ class Host:
 
     def __exit__(self, *_):
         self._watchdog.cancel()
-        self.process.kill()
-        self.process.wait()
         self.process.stdin.close()
+        self.process.terminate()
+        self.process.wait()
         self.process.stdout.close()
 
     def write(self, data):

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from bearings.graph import mermaid
 from bearings.names import key_of, searchable, suggestion
@@ -48,7 +49,7 @@ class Listing:
         problems = self._plan.catalog.problems()
         # The head has room for a few broken files only.
         rest = ["Broken records:", *(f"  {problem}" for problem in problems)] if len(problems) > 3 else []
-        return page(list(self._head()), [*map(self._line, self._items), *rest], offset)
+        return page(list(self._head()), chain(map(self._line, self._items), rest), offset)
 
     def as_mermaid(self) -> str:
         items = {item.key: item for item in self._items}

@@ -1,5 +1,7 @@
 """What to take next, and who is being waited for."""
 
+from functools import lru_cache
+
 from bearings.paging import page
 from bearings.wording import counted, shortened
 from bearings_registry.phrases import broken_files, claim_age
@@ -7,12 +9,17 @@ from bearings_registry.plan import Item, Plan
 from bearings_registry.ranking import Ranking
 
 _FIRST_READY, _FIRST_WAITING = 20, 10
+_ranking_of = lru_cache(maxsize=1)(Ranking)
 
 
 def ready(plan: Plan, selector: str, offset: int) -> str:
-    ranking = Ranking(plan, plan.select(selector) if selector else None)
-    ready = [_ready_line(plan, item, ranking.holds_up.get(item.key, 0)) for item in ranking.ready]
-    waiting = [_waiting_line(item, ranking.holds_up[item.key]) for item in ranking.waiting]
+    ranking, selected = _ranking_of(plan), plan.select(selector) if selector else None
+
+    def chosen(items: list[Item]) -> list[Item]:
+        return items if selected is None else [item for item in items if item.key in selected]
+
+    ready = [_ready_line(plan, item, ranking.holds_up.get(item.key, 0)) for item in chosen(ranking.ready)]
+    waiting = [_waiting_line(item, ranking.holds_up[item.key]) for item in chosen(ranking.waiting)]
     first_page = [
         *ready[:_FIRST_READY],
         *_section(f"Waiting on {len(waiting)} held or blocked:", waiting[:_FIRST_WAITING]),
@@ -21,7 +28,7 @@ def ready(plan: Plan, selector: str, offset: int) -> str:
         *_section("Ready, continued:", ready[_FIRST_READY:]),
         *_section("Waiting, continued:", waiting[_FIRST_WAITING:]),
     ]
-    totals = f"{len(ready)} ready of {counted(len(ranking.unfinished), 'unfinished object')}"
+    totals = f"{len(ready)} ready of {counted(len(chosen(ranking.unfinished)), 'unfinished object')}"
     head = [totals + (", most unfinished tables downstream first" if ready else ""), broken_files(plan), *plan.notices]
     return page(head, [*first_page, *rest], offset, stop=len(first_page) if offset < len(first_page) else None)
 

@@ -42,6 +42,7 @@ class _Index:
 class Catalog:
     def __init__(self) -> None:
         self.files: dict[str, Entry] = {}
+        self.edition = 0  # Grows with each change.
         self.by_object, self.by_alias, self.by_pg_object = _Index(), _Index(), _Index()
         self.by_folded_file = _Index()  # A Windows or macOS disk cannot hold both A.yaml and a.yaml.
         self._broken = _Index()
@@ -52,6 +53,7 @@ class Catalog:
         old = self.files.get(file)
         if old and old.stored == stored:
             return
+        self.edition += 1
         if old:
             del self.files[file]
             for index, key in self._places(old):
