@@ -1,6 +1,8 @@
 """Decides which tables of a workbook are lineage, and reports on every sheet."""
 
-from collections.abc import Iterable, Sequence
+import gc
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from bearings.errors import UserError
 from bearings.graph.readers.sheet import advice
@@ -17,6 +19,19 @@ from bearings.tables import Sheet, cell_at, read_workbook
 from bearings.wording import counted, listed
 
 
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """Rows and links are many and hold no cycles, so looking for garbage among them would double the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_collections()
 def read_sheet(source: LineageSource) -> Reading:
     book = read_workbook(source.path, encoding=source.encoding, separator=source.separator)
     sheets = [book.sheet(source.sheet)] if source.sheet else [sheet for sheet in book.sheets if not sheet.hidden]
@@ -35,7 +50,7 @@ def read_sheet(source: LineageSource) -> Reading:
         raise UserError(_nothing_read(kept[0], reading))
     with_headers = {block.sheet.name for block in blocks} | {problem.sheet.name for problem in undecided}
     others = [sheet for sheet in sheets if sheet.name not in with_headers]
-    _add_descriptions(reading, others)
+    others = [sheet for sheet in others if not _add_descriptions(reading, sheet)]
     _add_skipped(reading, "no table of links", others)
     _add_skipped(reading, "hidden", [] if source.sheet else [sheet for sheet in book.sheets if sheet.hidden])
 
@@ -48,7 +63,7 @@ def read_sheet(source: LineageSource) -> Reading:
         reading.notices.append(
             f"{book.file} is not Unicode and was read as {book.assumed_encoding}; see `encoding` in bearings.yaml."
         )
-    # Worked out now, so that the rows need not stay in memory.
+    # Worked out now, as the rows are not kept.
     doubts, links = [*left.values(), *(doubt for found in kept for doubt in doubts_of(found))], reading.links
     reading.doubts = lambda: doubts + odd_names(links)
     return reading
@@ -137,15 +152,15 @@ def _nothing_read(found: Harvest, reading: Reading) -> str:
     return f"{block.sheet.place} has a header in row {block.start} ({block.layout}), but no links under it."
 
 
-def _add_descriptions(reading: Reading, sheets: list[Sheet]) -> None:
-    """Takes the sheets that it uses out of the list."""
-    for sheet in list(sheets):
-        listed_tables = dict(descriptions_in(sheet))
-        known = _keys([reading]) if listed_tables else set()
-        if described := {name: text for name, text in listed_tables.items() if key_of(name) in known}:
-            reading.tables.update({name: reading.tables.get(name) or text for name, text in described.items()})
-            reading.summary.append(f"{sheet.place}: descriptions of {counted(len(described), 'table')}.")
-            sheets.remove(sheet)
+def _add_descriptions(reading: Reading, sheet: Sheet) -> bool:
+    """Whether the sheet describes any table of the lineage."""
+    descriptions = dict(descriptions_in(sheet))
+    known = _keys([reading]) if descriptions else set()
+    described = {name: reading.tables.get(name) or text for name, text in descriptions.items() if key_of(name) in known}
+    if described:
+        reading.tables |= described
+        reading.summary.append(f"{sheet.place}: descriptions of {counted(len(described), 'table')}.")
+    return bool(described)
 
 
 def _add_skipped(reading: Reading, why: str, sheets: Sequence[Sheet]) -> None:
