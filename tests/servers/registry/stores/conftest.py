@@ -13,6 +13,8 @@ from tests.servers.registry.stores.crew import Crew
 
 BACKENDS = [
     "folder",
+    "svn",
+    "git",
     "postgres",
 ]
 

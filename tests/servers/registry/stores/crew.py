@@ -47,7 +47,8 @@ class Teammate:
         with suppress(psutil.NoSuchProcess):
             process = psutil.Process(self._process.pid)
             process.suspend()
-            children = process.children(recursive=True) if children_too else []
+            # Not theirs in turn: behind a repository's path, those are the server.
+            children = process.children() if children_too else []
             for each in [process, *children]:
                 with suppress(psutil.NoSuchProcess):
                     each.kill()

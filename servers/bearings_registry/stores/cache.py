@@ -1,0 +1,96 @@
+"""Private folders under ~/.bearings/cache for the mirrors of one registry. Any of them may be deleted."""
+
+import hashlib
+import os
+import shutil
+import stat
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from bearings.errors import UserError
+from bearings.settings.flags import home_folder
+from bearings.tools.call import Call
+
+_MOST_SLOTS = 8
+_SECONDS_PER_SLOT = 3  # A further slot costs a download, so a short wait for an earlier one is cheaper.
+
+
+class Slot:
+    """A place for one mirror, used by one call at a time. One person runs several agents."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.mirror = folder / "mirror"
+        self._reached = folder / "reached"
+        self._busy = folder / "busy"
+
+    @property
+    def reached(self) -> float | None:
+        """When the mirror last matched the server, if ever."""
+        return self._reached.stat().st_mtime if self._reached.exists() else None
+
+    def mark_reached(self) -> None:
+        self._reached.touch()
+
+    def clear(self) -> None:
+        if not self.mirror.exists():
+            return
+        for path in self.mirror.rglob("*"):
+            if path.is_file() and not path.is_symlink():
+                path.chmod(stat.S_IWRITE | stat.S_IREAD)  # Windows does not delete a read-only file.
+        shutil.rmtree(self.mirror)
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Raises Timeout if the slot is in use."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.folder / "lock", timeout=0) as lock:
+            if self._busy.exists() and self._has_orphan():
+                raise Timeout(lock.lock_file)
+            self._busy.touch()
+            try:
+                yield
+            finally:
+                self._busy.unlink(missing_ok=True)
+
+    def _has_orphan(self) -> bool:
+        """A killed server frees the lock, but its svn or git may still be at work in the mirror."""
+        import psutil
+
+        commands = (process.info["cmdline"] or () for process in psutil.process_iter(["cmdline"]))
+        return any(argument.startswith(str(self.mirror)) for command in commands for argument in command)
+
+
+class Cache:
+    def __init__(self, kind: str, *identity: str) -> None:
+        digest = hashlib.sha256(os.fsencode("\n".join(identity))).hexdigest()[:16]
+        self._folder = home_folder() / "cache" / f"{kind}-{digest}"
+
+    @contextmanager
+    def slot(self, call: Call) -> Iterator[Slot]:
+        try:
+            with ExitStack() as stack:
+                self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                yield self._first_free(stack, call)
+        except OSError as error:
+            raise UserError(
+                f"Cannot use the cache {self._folder}: {error.strerror}. Make sure that you may write there and "
+                "that the disk has room. The folder is safe to delete."
+            ) from error
+
+    def _first_free(self, stack: ExitStack, call: Call) -> Slot:
+        started = time.monotonic()
+        while True:
+            within_reach = 1 + int((time.monotonic() - started) / _SECONDS_PER_SLOT)
+            for number in range(min(within_reach, _MOST_SLOTS)):
+                slot = Slot(self._folder / str(number))
+                with suppress(Timeout):
+                    stack.enter_context(slot.held())
+                    return slot
+            if not call.seconds_left:
+                raise UserError("Other calls are using this computer's copy of the registry. Try again.")
+            time.sleep(0.02)

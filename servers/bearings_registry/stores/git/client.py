@@ -1,0 +1,104 @@
+"""The git program, and what its failures mean."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from bearings.errors import UserError
+from bearings_registry.stores import programs
+from bearings_registry.stores.programs import Finished
+from bearings_registry.stores.remote import Damaged, Remote
+
+Settings = Sequence[tuple[str, str]]  # As `git config --list` gives them: a key may repeat, and the last wins.
+
+LOCAL_SECONDS = 120  # For work on our own disk, which cannot go silent as a server can.
+_IF_MISSING = "Install Git: on Windows from git-scm.com, elsewhere the package git."
+_NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": "", "GCM_INTERACTIVE": "never"}
+# Set when we are started from a hook or an alias. They would turn git on the user's own repository.
+_OF_ANOTHER_REPOSITORY = re.compile(
+    r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|NAMESPACE|SHALLOW_FILE|QUARANTINE_PATH|.*_PATHSPECS)"
+)
+_PASSWORD_HELPER = """!f() { printf 'username=%s\\npassword=%s\\n' "$BEARINGS_LOGIN" "$BEARINGS_PASSWORD"; }; f"""
+
+_LOGIN = re.compile(r"Authentication failed|could not read (Username|Password)|unable to get password|error: 401")
+_ACCESS = re.compile(r"error: 403|HTTP 403|access denied|Permission to .* denied|not allowed|dubious ownership", re.I)
+_CERTIFICATE = re.compile(r"certificate", re.IGNORECASE)
+_NOT_FOUND = re.compile(r"repository .*not found|does not appear to be a git repository|could not be found", re.I)
+_NETWORK = re.compile(
+    r"Could not resolve|unable to look up|(Failed|unable|Couldn't|Could not) (to )?connect|timed out|is unreachable"
+    r"|No route to host|Connection (refused|reset|closed|was)|hung up|early EOF|unexpected disconnect|Empty reply"
+    r"|(Recv|Send) failure|(error:|HTTP) 50[234]|RPC failed; curl|Could not read from remote repository",
+    re.IGNORECASE,
+)
+_DAMAGE = re.compile(r"corrupt|bad object|not a git repository|is empty|\.lock|unable to read|did not send all|broken")
+
+
+def git(
+    *arguments: str | Path, seconds: float, given: bytes = b"", variables: dict[str, str] | None = None
+) -> Finished:
+    kept = {name: text for name, text in programs.environment().items() if not _OF_ANOTHER_REPOSITORY.fullmatch(name)}
+    chosen = {**kept, **(variables or {}), **_NO_PROMPTS}
+    return programs.run(["git", *arguments], chosen, seconds, if_missing=_IF_MISSING, given=given)
+
+
+class Client:
+    """Acts as the user: with their own settings and credential helper, unless the URL has a password."""
+
+    def __init__(self, remote: Remote, settings: Settings, carried: Settings) -> None:
+        self.remote = remote
+        self.settings = dict(settings)
+        added = [*carried, ("gc.autoDetach", "false"), ("maintenance.autoDetach", "false")]
+        self._variables = {}
+        if remote.password:
+            added += [("credential.helper", ""), ("credential.helper", _PASSWORD_HELPER)]
+            self._variables |= {"BEARINGS_LOGIN": remote.user, "BEARINGS_PASSWORD": remote.password}
+        if "core.sshcommand" not in self.settings and not os.environ.keys() & {"GIT_SSH", "GIT_SSH_COMMAND"}:
+            self._variables["GIT_SSH_COMMAND"] = "ssh -o BatchMode=yes"
+        # In variables, not arguments, which other users of the computer can see.
+        first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+        self._variables["GIT_CONFIG_COUNT"] = str(first + len(added))
+        for number, (key, value) in enumerate(added, first):
+            self._variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+
+    def run(self, mirror: Path, *arguments: str | Path, seconds: float, given: bytes = b"") -> Finished:
+        return git("--git-dir", mirror, *arguments, seconds=seconds, given=given, variables=self._variables)
+
+    def local(self, mirror: Path, *arguments: str | Path, given: bytes = b"") -> bytes:
+        """The output of a command that needs only the mirror."""
+        done = self.run(mirror, *arguments, seconds=LOCAL_SECONDS, given=given)
+        if done.code != 0:
+            raise Damaged(f"Git failed in the mirror {mirror} ({self.said(done)}). Delete it, and try again.")
+        return done.output
+
+    def failure(self, done: Finished) -> UserError:
+        if failure := self.refusal(done):
+            return failure
+        if _DAMAGE.search(done.errors):
+            return Damaged(f"Git failed on {self.remote}: {self.said(done)}.")
+        if done.code is None or _NETWORK.search(done.errors):
+            return self.remote.unreachable(self.said(done))
+        return UserError(f"Git failed on {self.remote}: {self.said(done)}.")
+
+    def refusal(self, done: Finished) -> UserError | None:
+        """The error, if the server answered and turned us away."""
+        remote, said = self.remote, self.said(done)
+        if refusal := remote.ssh_refusal(done.errors):
+            return refusal
+        if _LOGIN.search(done.errors):
+            way_out = f"Run `git ls-remote {remote}` in a terminal, and let a credential helper save your login."
+            way_out = "Correct the user and password in the URL." if remote.password else way_out
+            return UserError(f"The login to {remote} was refused ({said}). {way_out}")
+        if _ACCESS.search(done.errors):
+            return UserError(f"Access to {remote} was refused ({said}). Ask its administrator for write access.")
+        if _CERTIFICATE.search(done.errors):
+            return UserError(f"The certificate of {remote} is not trusted ({said}). Set git's http.sslCAInfo.")
+        is_path = Path(remote.url).is_absolute() or remote.url.startswith("file:")
+        if _NOT_FOUND.search(done.errors) and not is_path:
+            return UserError(f"No Git repository was found at {remote} ({said}). Check the address and your access.")
+        return None
+
+    def said(self, done: Finished) -> str:
+        said = done.errors.partition("\nPlease make sure you have the correct access rights")[0]
+        lines = [line for line in said.splitlines() if not line.startswith(("hint:", "error: failed to push some"))]
+        return self.remote.quoted(" ".join(re.sub(r"^(remote|fatal|error): ?", "", line) for line in lines))

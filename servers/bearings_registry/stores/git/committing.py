@@ -1,0 +1,180 @@
+"""One commit, pushed only onto the tip that it was built on. Wording differs between servers, so facts decide."""
+
+import hashlib
+import os
+import re
+import time
+from dataclasses import replace
+from datetime import datetime
+
+from bearings.errors import UserError
+from bearings.tools.call import Call
+from bearings_registry.pacing import back_off
+from bearings_registry.stores.cache import Slot
+from bearings_registry.stores.git.client import LOCAL_SECONDS
+from bearings_registry.stores.git.mirror import TIP, GitMirror, GitSnapshot
+from bearings_registry.stores.interface import Commit, Conflict, Stored, Unknown
+from bearings_registry.stores.programs import Finished
+from bearings_registry.stores.remote import Damaged
+
+USER_TRAILER = "Bearings-User"
+_OPERATION_TRAILER = "Bearings-Operation"  # Without it, two equal claims in one second would be one commit, won twice.
+
+_ACCEPTED = re.compile(rb"^[ *+=]\t", re.MULTILINE)
+_REJECTED = re.compile(rb"^!\t.*\t\[(remote )?rejected\] \((.*)\)", re.MULTILINE)
+_BY_POLICY = re.compile(r"declined|protected|prohibited|denied|not (allowed|permitted)|rule|checked out", re.I)
+_PROTECTED = re.compile(r"protected|GH006|GH013|TF402455|pull request|merge request", re.IGNORECASE)
+_NEVER_CONNECTED = re.compile(r"unable to (access|connect|look up)|ssh: (connect|Could not resolve)|does not appear")
+_PAUSES_SECONDS = (0, 0.3, 1.0)  # For another push to finish, or a connection to come back.
+
+
+class Committing:
+    def __init__(self, mirror: GitMirror, slot: Slot, commit: Commit, call: Call) -> None:
+        self._mirror, self._client, self._slot, self._commit, self._call = mirror, mirror.client, slot, commit, call
+
+    def run(self, last_known: GitSnapshot) -> GitSnapshot | Conflict | Unknown:
+        """The branch with our commit at its tip, if it landed.
+
+        A push covers the whole branch, so one that loses to a change of other files is built again here.
+        """
+        base, attempt = last_known, 0
+        while True:
+            started = time.monotonic()
+            attempt += 1
+            try:
+                ours = self._built_on(base) if self._fits(base) else None
+            except Damaged:
+                if base is not last_known:
+                    raise
+                ours = None  # That tip was read in another slot.
+            if ours is None and base is not last_known:
+                return Conflict()
+            if ours:
+                outcome = self._delivered(ours, base)
+                if isinstance(outcome, Unknown) or outcome is ours:
+                    return outcome
+                if not self._fits(outcome):
+                    return Conflict()
+                if attempt == 1:  # The tip that we remembered was merely old: there is no sign of a crowd yet.
+                    base = outcome
+                    continue
+                back_off(attempt, time.monotonic() - started, self._call)
+            base = self._mirror.refreshed(self._slot, base, self._call)
+
+    def _fits(self, snapshot: GitSnapshot) -> bool:
+        files = snapshot.files
+        return all(
+            write.expected == (files[file].version if file in files else None)
+            for file, write in self._commit.writes.items()
+        )
+
+    def _delivered(self, ours: GitSnapshot, base: GitSnapshot) -> GitSnapshot | Unknown:
+        """`ours` if it landed, or the branch as it is if that moved on without it, after which it never can."""
+        in_doubt = None
+        for pause in _PAUSES_SECONDS:
+            if pause > self._call.seconds_left:
+                break
+            time.sleep(pause)
+            done = self._push(ours, base)
+            if _ACCEPTED.search(done.output):
+                return ours
+            if not in_doubt and (refusal := self._refusal(done)):
+                raise refusal
+            rejected = _REJECTED.search(done.output)
+            in_doubt = in_doubt or (None if rejected else done)
+            try:
+                now = self._mirror.download(self._slot, base, self._call.seconds_left / 2)
+                if now.tip != base.tip:
+                    return ours if self._contains(now, ours) else now
+            except UserError:
+                if rejected and not rejected[1] and not in_doubt:
+                    raise  # git saw that the branch had moved, and sent nothing.
+                in_doubt = in_doubt or done
+        if in_doubt:
+            return Unknown(
+                f"{self._client.remote} did not confirm the commit ({self._client.said(in_doubt)}), "
+                "and could not be asked whether it landed"
+            )
+        raise UserError(
+            f"{self._client.remote} does not take the commit ({self._why(done)}). Ask its administrator: "
+            "a crash may have left the branch locked, or the disk may be full."
+        )
+
+    def _push(self, ours: GitSnapshot, base: GitSnapshot) -> Finished:
+        branch = f"refs/heads/{self._mirror.branch}"
+        return self._client.run(
+            self._slot.mirror,
+            # As a remote with a tracking branch, so that the mirror follows a push that succeeds.
+            *("-c", f"remote.bearings.url={self._client.remote.url}", "-c", f"remote.bearings.fetch=+{branch}:{TIP}"),
+            *("push", "--porcelain", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"),
+            # Ours is a child of the base, so this forces nothing. It refuses a branch that was wound back, too.
+            *(f"--force-with-lease={branch}:{base.tip}", "bearings", f"{ours.tip}:{branch}"),
+            seconds=self._call.seconds_left * 0.7,  # Time is kept back for finding out what became of it.
+        )
+
+    def _refusal(self, done: Finished) -> UserError | None:
+        """The error, if this push certainly wrote nothing and another would fare no better."""
+        remote, rejected = self._client.remote, _REJECTED.search(done.output)
+        if not rejected:
+            unsent = _NEVER_CONNECTED.search(done.errors) and "RPC failed" not in done.errors
+            return self._client.failure(done) if unsent else self._client.refusal(done)
+        if not _BY_POLICY.search(rejected[2].decode("utf-8", "replace")):
+            return None
+        why = self._why(done)
+        own_branch = "give the registry a branch of its own: `registry.branch` in bearings.yaml"
+        if _PROTECTED.search(why):
+            return UserError(f"The branch {self._mirror.branch} of {remote} is protected ({why}); {own_branch}.")
+        return UserError(
+            f"A hook or rule of {remote} refused the commit: {why}. Ask its administrator, or {own_branch}."
+        )
+
+    def _why(self, done: Finished) -> str:
+        rejected = _REJECTED.search(done.output)
+        reason = self._client.remote.quoted(rejected[2].decode("utf-8", "replace")) if rejected else ""
+        return "; ".join(filter(None, [self._client.said(done), reason]))
+
+    def _contains(self, now: GitSnapshot, ours: GitSnapshot) -> bool:
+        command = ("merge-base", "--is-ancestor", ours.tip, now.tip)
+        done = self._client.run(self._slot.mirror, *command, seconds=LOCAL_SECONDS)
+        if done.code not in (0, 1):
+            raise self._client.failure(done)
+        return done.code == 0
+
+    def _built_on(self, base: GitSnapshot) -> GitSnapshot:
+        commit = self._commit
+        author = " ".join(commit.author.split())
+        message = f"{commit.message.rstrip()}\n\n{USER_TRAILER}: {author}\n{_OPERATION_TRAILER}: {commit.operation}\n"
+        stream = [
+            f"commit refs/bearings/next\nmark :1\ncommitter {self._signature()}\n".encode("utf-8", "replace"),
+            _data(message.encode("utf-8", "replace")),
+            f"from {base.tip}\n".encode() if base.tip else b"",
+        ]
+        for file, write in commit.writes.items():
+            mode = b"100755" if file in base.executable else b"100644"
+            stream += [b"M %s inline %s\n" % (mode, _quoted(self._mirror.folder + file)), _data(write.content)]
+        given = b"".join([*stream, b"\nget-mark :1\ndone\n"])
+        tip = self._client.local(self._slot.mirror, "fast-import", "--quiet", "--force", "--done", given=given)
+        written = {file: Stored(write.content, _blob_id(write.content)) for file, write in commit.writes.items()}
+        return replace(base, tip=tip.decode().strip(), files={**base.files, **written}, notice="")
+
+    def _signature(self) -> str:
+        """The user's Git identity, or their Bearings name if they have set none."""
+        settings = self._client.settings
+        name = os.environ.get("GIT_AUTHOR_NAME") or settings.get("user.name") or self._commit.author
+        email = os.environ.get("GIT_AUTHOR_EMAIL") or settings.get("user.email") or os.environ.get("EMAIL", "")
+        name, email = (re.sub(r"[<>\n\0]", "", text) for text in (name, email))
+        now = datetime.now().astimezone()
+        return f"{name} <{email}> {int(now.timestamp())} {now:%z}"
+
+
+def _data(content: bytes) -> bytes:
+    return b"data %d\n%s\n" % (len(content), content)
+
+
+def _quoted(path: str) -> bytes:
+    escaped = re.sub(rb'["\\\n]', lambda sign: b"\\%03o" % ord(sign[0]), path.encode("utf-8", "surrogateescape"))
+    return b'"%s"' % escaped
+
+
+def _blob_id(content: bytes) -> str:
+    return hashlib.sha1(b"blob %d\0%s" % (len(content), content), usedforsecurity=False).hexdigest()

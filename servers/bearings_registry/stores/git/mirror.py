@@ -1,0 +1,148 @@
+"""A private bare repository that follows the registry's branch."""
+
+import io
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from time import time
+
+from bearings.errors import UserError
+from bearings.wording import listed
+from bearings_registry.records.file_names import is_record_file
+from bearings_registry.stores.cache import Slot
+from bearings_registry.stores.git.locating import Place
+from bearings_registry.stores.interface import Stored
+from bearings_registry.stores.mirrored import Mirror, Snapshot
+from bearings_registry.stores.remote import Damaged
+
+TIP = "refs/heads/registry"  # In the mirror, whatever the branch is called on the server.
+_LINK, _SUBMODULE, _EXECUTABLE = "120000", "160000", "100755"
+
+
+@dataclass(frozen=True, kw_only=True)
+class GitSnapshot(Snapshot):
+    """A file's version is its blob's id."""
+
+    tip: str = ""  # Empty while the branch does not exist.
+    executable: frozenset[str] = frozenset()
+
+
+class GitMirror(Mirror[GitSnapshot]):
+    def __init__(self, place: Place) -> None:
+        super().__init__()
+        self.client, self.branch, self.folder, self._may_add_branch = place
+
+    def download(self, slot: Slot, known: GitSnapshot | None, seconds: float) -> GitSnapshot:
+        client = self.client
+        if not slot.mirror.exists():
+            client.local(slot.mirror, "init", "--quiet", "--bare", "--template=")
+        self.branch = self.branch or self._default_branch(slot, seconds)
+        # The branch may carry years of other work, which only a call for history has to wait for.
+        has_fetched = (slot.mirror / "fetched").exists()
+        if not (tip := self._fetch(slot, [] if has_fetched else ["--depth=1"], seconds)):
+            return self._without_branch(slot, seconds)
+        (slot.mirror / "fetched").touch()
+        snapshot = self._at(tip, slot, known)
+        slot.mark_reached()
+        return snapshot
+
+    def read(self, slot: Slot, known: GitSnapshot | None) -> GitSnapshot:
+        return self._at(self.client.local(slot.mirror, "rev-parse", "--verify", TIP).decode().strip(), slot, known)
+
+    def deepen(self, slot: Slot, seconds: float) -> None:
+        """Fetch the commits before the first one that was read."""
+        if self.is_shallow(slot):
+            self._fetch(slot, ["--unshallow"], seconds)
+
+    def is_shallow(self, slot: Slot) -> bool:
+        return (slot.mirror / "shallow").exists()
+
+    def contents(self, slot: Slot, blobs: Collection[str]) -> dict[str, bytes]:
+        if not blobs:
+            return {}
+        asked = "".join(f"{blob}\n" for blob in blobs).encode()
+        stream, found = io.BytesIO(self.client.local(slot.mirror, "cat-file", "--batch", given=asked)), {}
+        for blob in blobs:
+            size = stream.readline().split()[-1]
+            if not size.isdigit():
+                raise Damaged(f"The mirror {slot.mirror} lacks a file. Delete it, and try again.")
+            found[blob] = stream.read(int(size) + 1)[:-1]
+        return found
+
+    def _fetch(self, slot: Slot, options: list[str], seconds: float) -> str:
+        """The branch's tip, or nothing if the server has no such branch."""
+        source = ("--", self.client.remote.url, f"+refs/heads/{self.branch}:{TIP}")
+        done = self.client.run(slot.mirror, "fetch", "--quiet", "--no-tags", *options, *source, seconds=seconds)
+        if done.code == 0:
+            return (slot.mirror / "FETCH_HEAD").read_bytes().partition(b"\t")[0].decode()
+        if "couldn't find remote ref" not in done.errors:
+            raise self.client.failure(done)
+        return ""
+
+    def _at(self, tip: str, slot: Slot, known: GitSnapshot | None) -> GitSnapshot:
+        if known and known.tip == tip and known.files:
+            return replace(known, taken=time(), notice="")
+        entries = self._entries(slot, tip, self.folder)
+        records = {file: entry for file, entry in entries.items() if is_record_file(file) and entry[0] != _SUBMODULE}
+        contents = {stored.version: stored.content for stored in known.files.values()} if known else {}
+        contents |= self.contents(slot, {blob for _, blob in records.values()} - contents.keys())
+        files = {
+            file: Stored(contents[blob], blob, "is a symbolic link, not a file." if mode == _LINK else "")
+            for file, (mode, blob) in records.items()
+        }
+        executable = frozenset(file for file, (mode, _) in records.items() if mode == _EXECUTABLE)
+        if entries or not self.folder:
+            return GitSnapshot(files=files, tip=tip, executable=executable)
+        for path in self._entries(slot, tip, ""):
+            if self.folder.startswith(f"{path}/"):  # A write would silently replace it with a folder.
+                raise UserError(f"{path} in {self.client.remote} is not a folder. Correct `registry.folder`.")
+        where = f"on the branch {self.branch} of {self.client.remote}"
+        return GitSnapshot(tip=tip, notice=f"No folder {self.folder} was found {where}; the first write makes it.")
+
+    def _entries(self, slot: Slot, tip: str, folder: str) -> dict[str, tuple[str, str]]:
+        """Each file's mode and blob, by its path in the folder."""
+        command = ("--literal-pathspecs", "ls-tree", "-r", "-z", tip, "--", *([folder] if folder else []))
+        listing = self.client.local(slot.mirror, *command).decode("utf-8", "surrogateescape")
+        found = re.findall(r"(\d+) \w+ (\w+)\t([^\0]*)\0", listing)
+        return {path.removeprefix(folder): (mode, blob) for mode, blob, path in found if path.startswith(folder)}
+
+    def _without_branch(self, slot: Slot, seconds: float) -> GitSnapshot:
+        remote = self.client.remote
+        if slot.reached or (not self._may_add_branch and self._branches(slot, seconds)[1]):
+            # To make it again would split the team between two registries.
+            raise UserError(
+                f"The branch {self.branch} is no longer in {remote}. Push it again, or name the registry's branch "
+                "as `registry.branch` in bearings.yaml."
+            )
+        return GitSnapshot(notice=f"No branch {self.branch} was found in {remote}; the first write makes it.")
+
+    def _default_branch(self, slot: Slot, seconds: float) -> str:
+        default, branches = self._branches(slot, seconds)
+        if default or len(branches) == 1:
+            return default or branches[0]
+        if branches:
+            raise UserError(
+                f"{self.client.remote} has no default branch. Name one as `registry.branch` in bearings.yaml; "
+                f"it has {listed(branches)}."
+            )
+        return self._unborn_branch(slot, seconds)
+
+    def _branches(self, slot: Slot, seconds: float) -> tuple[str, list[str]]:
+        """The server's default branch, if it exists, and all that it has."""
+        command = ("ls-remote", "--symref", "--", self.client.remote.url, "HEAD", "refs/heads/*")
+        done = self.client.run(slot.mirror, *command, seconds=seconds)
+        if done.code != 0:
+            raise self.client.failure(done)
+        listing = done.output.decode("utf-8", "replace")
+        default = re.search(r"^ref: refs/heads/(.+)\tHEAD$", listing, re.MULTILINE)
+        return default[1] if default else "", re.findall(r"^\w+\trefs/heads/(.+)$", listing, re.MULTILINE)
+
+    def _unborn_branch(self, slot: Slot, seconds: float) -> str:
+        """What an empty repository wants its first branch called, which only a clone is told."""
+        clone = slot.mirror / "empty"
+        if not clone.exists():
+            command = ("-c", "init.defaultBranch=main", "clone", "--quiet", "--bare", "--template=")
+            done = self.client.run(slot.mirror, *command, "--", self.client.remote.url, clone, seconds=seconds)
+            if done.code != 0:
+                raise self.client.failure(done)
+        return self.client.local(clone, "symbolic-ref", "--short", "HEAD").decode().strip()

@@ -1,0 +1,98 @@
+"""Runs the user's svn and git so that they cannot prompt or hang, whatever environment the host gave us."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from bearings.errors import UserError
+
+_SHORTEST_WAIT_SECONDS = 2  # Worth trying even at the deadline, which leaves a few seconds to answer in.
+
+# A desktop host's PATH often lacks the folders that installers use.
+if sys.platform == "win32":
+    _PROGRAM_FILES = os.environ.get("PROGRAMFILES", r"C:\Program Files")
+    _USUAL_FOLDERS = [rf"{_PROGRAM_FILES}\{folder}" for folder in (r"TortoiseSVN\bin", r"SlikSvn\bin", r"Git\cmd")]
+    _DEFAULTS = {"PROGRAMDATA": r"C:\ProgramData"}  # ssh does not start without it.
+    _NO_WINDOW = subprocess.CREATE_NO_WINDOW
+else:
+    _USUAL_FOLDERS = ["/usr/bin", "/bin", "/usr/local/bin", "/opt/homebrew/bin", "/opt/local/bin"]
+    _DEFAULTS = {}
+    _NO_WINDOW = 0
+
+_FIXED = {
+    "LC_CTYPE": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8",  # Or one Cyrillic name fails svn.
+    "LC_MESSAGES": "C",
+    "SSH_ASKPASS_REQUIRE": "never",
+}
+
+
+class Finished(NamedTuple):
+    code: int | None  # None if it ran out of time.
+    output: bytes
+    errors: str
+
+
+def environment() -> dict[str, str]:
+    """Ours, with UTF-8 file names and English messages."""
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(("LC_", "LANG"))}
+    path = os.pathsep.join(filter(None, [kept.get("PATH"), *_USUAL_FOLDERS]))
+    return {**_DEFAULTS, **kept, **_FIXED, "PATH": path}
+
+
+def run(
+    command: Sequence[str | Path],
+    variables: Mapping[str, str],
+    seconds: float,
+    *,
+    if_missing: str,
+    given: bytes = b"",
+    folder: Path | None = None,
+) -> Finished:
+    """`given` is all of its input. A session of its own leaves it no terminal to ask for a password on."""
+    name, *arguments = command
+    program = shutil.which(str(name), path=variables["PATH"])
+    if not program:
+        raise UserError(f"The program {name} was not found. {if_missing} Then restart the host.")
+    try:
+        child = subprocess.Popen(
+            [program, *arguments],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            cwd=folder or Path(program).anchor or None,  # The host's own may be gone, or inside another repository.
+            env=variables,
+            start_new_session=True,
+            creationflags=_NO_WINDOW,
+        )
+    except OSError as error:
+        raise UserError(f"The program {program} does not start: {error.strerror}. {if_missing}") from error
+    seconds = max(seconds, _SHORTEST_WAIT_SECONDS)
+    try:
+        output, errors = child.communicate(given, seconds)
+    except subprocess.TimeoutExpired:
+        return Finished(None, _stop(child), f"no answer within {seconds:.0f} s")
+    except BaseException:
+        _stop(child)
+        raise
+    return Finished(child.returncode, output, errors.decode("utf-8", "replace"))
+
+
+def _stop(child: subprocess.Popen[bytes]) -> bytes:
+    """End it and its helpers, gently first so that they remove their lock files. Returns its output so far."""
+    import psutil
+
+    family = []
+    with suppress(psutil.Error):
+        family = [psutil.Process(child.pid), *psutil.Process(child.pid).children(recursive=True)]
+    for end in (psutil.Process.terminate, psutil.Process.kill):
+        for process in family:
+            with suppress(psutil.Error):
+                end(process)
+        with suppress(subprocess.TimeoutExpired):
+            return child.communicate(timeout=0.5)[0]
+    return b""

@@ -1,0 +1,56 @@
+"""A repository's URL, kept apart from its password, and the failures that SVN and Git have in common."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Self
+from urllib.parse import unquote
+
+from bearings.errors import UserError
+from bearings.wording import shortened
+
+# People paste passwords unescaped, so one runs to the last @, unless what follows the colon is a port and a path.
+_PASSWORD = re.compile(r"([^:/]+://)([^/:\[]*):(?!\d+/)(.*)@(.*)", re.DOTALL)
+_HTTP_USER = re.compile(r"(?<=://)[^/\s]*@")  # May be an access token.
+_SSH_REFUSAL = re.compile(r"Permission denied \(|Permission denied, please|Host key verification failed")
+
+
+class Unreachable(UserError):
+    """The server gave no answer, so a read may come from the mirror."""
+
+
+class Damaged(UserError):
+    """The mirror is unusable, and a new one may help."""
+
+
+@dataclass(frozen=True)
+class Remote:
+    url: str = field(repr=False)  # Or a path. Never with a password.
+    user: str = field(default="", repr=False)
+    password: str = field(default="", repr=False)
+
+    @classmethod
+    def at(cls, location: str) -> Self:
+        if match := _PASSWORD.fullmatch(location):
+            scheme, user, password, rest = match.groups()
+            return cls(f"{scheme}{user}@{rest}" if user else scheme + rest, unquote(user), unquote(password))
+        named = _HTTP_USER.search(location)
+        return cls(location, unquote(named[0][:-1]) if named else "")
+
+    def __str__(self) -> str:
+        return _HTTP_USER.sub("", self.url)
+
+    def quoted(self, said: str) -> str:
+        """What a program said, fit for a reply."""
+        said = said.replace(self.password, "***") if self.password else said
+        return shortened(_HTTP_USER.sub("", said), 700).rstrip(".")
+
+    def unreachable(self, said: str) -> Unreachable:
+        return Unreachable(f"Cannot reach {self} ({self.quoted(said)}). Check the network or VPN, and the address.")
+
+    def ssh_refusal(self, said: str) -> UserError | None:
+        if not _SSH_REFUSAL.search(said):
+            return None
+        return UserError(
+            f"The ssh login to {self} was refused ({self.quoted(said)}). Connect once from a terminal to accept the "
+            "host's key. If your key is in an agent, add SSH_AUTH_SOCK to this server's `env` in the host's settings."
+        )

@@ -1,0 +1,134 @@
+"""One commit by svnmucc, which refuses it if any of its files changed after a base revision."""
+
+import locale
+import re
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+from urllib.parse import quote
+
+from bearings.errors import UserError
+from bearings.names import key_of
+from bearings.tools.call import Call
+from bearings.wording import listed, shortened
+from bearings_registry.stores.interface import Commit, Conflict, Unknown
+from bearings_registry.stores.programs import Finished
+from bearings_registry.stores.svn.client import HOOK_REFUSED, NO_SESSION, NOT_ALLOWED, Client, codes
+
+USER_PROPERTY = "bearings:user"  # Percent-encoded: on Windows svnmucc's arguments pass through the code page.
+_OPERATION_PROPERTY = "bearings:op"
+
+_OUT_OF_DATE = {"E160028", "E170004", "E160024", "E160020", "E160006"}
+_NOT_FOUND = {"E160013", "E160016"}  # Deleted since the base; but over HTTP a lost connection can look the same.
+_LOCKED_BY_US = "E160037"
+_LOCKED = {_LOCKED_BY_US, "E160038", "E160039", "E195022"}
+_REFUSED = {NO_SESSION, HOOK_REFUSED, *NOT_ALLOWED, *_LOCKED}
+_PAUSES_SECONDS = (0.3, 1.0)  # For a script's lock to go, or a connection to come back.
+
+
+class Committing:
+    def __init__(self, client: Client, commit: Commit, base: int, new_folders: Sequence[str], call: Call) -> None:
+        self._client, self._commit, self._base, self._new_folders, self._call = client, commit, base, new_folders, call
+
+    def run(self) -> int | Conflict | Unknown:
+        """The new revision, if it landed."""
+        with tempfile.TemporaryDirectory(prefix="bearings-", ignore_cleanup_errors=True) as name:
+            folder = Path(name)
+            try:
+                self._stage(folder)
+            except OSError as error:
+                raise UserError(f"Cannot write in {folder}: {error.strerror}.") from error
+            for done in self._sendings(folder):
+                if not codes(done) & _LOCKED:
+                    break
+            if revision := _revision(done):
+                return revision
+            if codes(done) & _LOCKED:
+                raise self._locked(done)
+            if codes(done) & _REFUSED:
+                raise self._client.failure(done)
+            return Conflict() if codes(done) & _OUT_OF_DATE else self._find_out(folder, done)
+
+    def _find_out(self, folder: Path, first: Finished) -> int | Conflict | Unknown:
+        """The log alone proves nothing, as a delayed request can land after it is read.
+
+        So send the commit again on the same base, where only one copy can win, and read the log after that.
+        """
+        answered = not self._client.access_failure(first) and bool(codes(first))
+        for done in self._sendings(folder):
+            if revision := _revision(done):
+                return revision
+            try:
+                if revision := self._logged():
+                    return revision
+            except UserError:
+                continue
+            if codes(done) & (_OUT_OF_DATE | _NOT_FOUND):
+                return Conflict()
+            if answered and codes(done) == codes(first):
+                raise self._client.failure(done)  # The server's own failure, such as a full disk.
+        return Unknown(
+            f"{self._client.remote} did not confirm the commit ({self._client.said(first)}), "
+            "and could not be asked whether it landed"
+        )
+
+    def _stage(self, folder: Path) -> None:
+        actions = [word for url in self._new_folders for word in ("mkdir", url)]
+        for number, (file, write) in enumerate(self._commit.writes.items()):
+            (folder / str(number)).write_bytes(write.content)
+            actions += ["put", str(number), self._client.url_of(file)]
+        (folder / "actions").write_bytes("\n".join(actions).encode("ascii"))
+        # svnmucc reads the message in the system's encoding, and has no option to say otherwise.
+        encoding = locale.getencoding() if sys.platform == "win32" else "utf-8"
+        (folder / "message").write_bytes(self._commit.message.encode(encoding, "replace"))
+
+    def _sendings(self, folder: Path) -> Iterator[Finished]:
+        """Send the commit, and again after each pause for as long as the caller asks and time allows."""
+        arguments = [
+            *("--revision", str(self._base), "--file", "message", "--extra-args", "actions"),
+            *("--with-revprop", f"{_OPERATION_PROPERTY}={self._commit.operation}"),
+            *("--with-revprop", f"{USER_PROPERTY}={quote(self._commit.author)}"),
+        ]
+        for pause in (0, *_PAUSES_SECONDS):
+            if pause and pause >= self._call.seconds_left:
+                return
+            time.sleep(pause)
+            # Time is kept back for finding out what became of it.
+            yield self._client.run("svnmucc", *arguments, seconds=self._call.seconds_left * 0.7, folder=folder)
+
+    def _logged(self) -> int | None:
+        if not self._call.seconds_left:
+            raise UserError("No time is left to read the log.")
+        options = ("--revision", f"HEAD:{self._base}", "--with-revprop", _OPERATION_PROPERTY)
+        # A folder that this commit makes has no log until it lands; the one above it has.
+        url = min([self._client.url, *(new.rpartition("/")[0] for new in self._new_folders)], key=len)
+        for entry in self._client.xml("log", url, *options, seconds=self._call.seconds_left / 2):
+            if entry.findtext("revprops/property") == self._commit.operation:
+                return int(entry.attrib["revision"])
+        return None
+
+    def _locked(self, done: Finished) -> UserError:
+        listing = self._client.xml("list", self._client.url, "--recursive", seconds=self._call.seconds_left)
+        locks, holders = [], set()
+        for entry in listing.iterfind("list/entry[lock]"):
+            if (file := entry.findtext("name")) in self._commit.writes:
+                holder, comment = entry.findtext("lock/owner", ""), entry.findtext("lock/comment")
+                since = datetime.fromisoformat(entry.findtext("lock/created", "")).astimezone()
+                reason = f' ("{shortened(comment)}")' if comment else ""
+                locks.append(f"{file} is locked in SVN by {holder} since {since.isoformat(' ', 'minutes')}{reason}")
+                holders.add(key_of(holder))
+        if not locks:
+            return UserError(f"A file was locked in SVN ({self._client.said(done)}). Try again.")
+        ours = {key_of(self._client.remote.user or self._commit.author)}
+        if holders == ours or (_LOCKED_BY_US in codes(done) and len(holders) == 1):
+            return UserError(f"{listed(locks)}. The lock is your own: commit or release it in your checkout.")
+        return UserError(f"{listed(locks)}. Ask the holder to commit or release it; Bearings never breaks a lock.")
+
+
+def _revision(done: Finished) -> int | None:
+    """From `r12 committed by ...`, which stands even if svnmucc then fails or is stopped."""
+    match = re.match(rb"r(\d+) ", done.output)
+    return int(match[1]) if match else None
