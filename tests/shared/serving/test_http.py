@@ -1,14 +1,10 @@
 """`bearings serve --http`, in real processes on loopback."""
 
-import json
 import re
 import socket
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
-from http.client import HTTPConnection
-from urllib.parse import urlsplit
 
 import httpx2
 import pytest
@@ -17,68 +13,33 @@ from mcp.client.streamable_http import streamable_http_client
 
 from bearings.errors import UserError
 from bearings.serving.http import serve_http
+from tests.shared.serving.over_http import call, post, request, serving, token_of
 from tests.support import needs
-from tests.support.running import BEARINGS, Agent, run_bearings
+from tests.support.running import Agent, run_bearings
 
-TOKENS = {"anna": "anna-0123456789abcdef", "Борис": "boris-0123456789abcdef"}
-
-
-@contextmanager
-def serving(folder, *arguments, address="127.0.0.1:0"):
-    """The URL of a server that is ready."""
-    (folder / "bearings.yaml").write_text("registry: {path: status}", encoding="utf-8")
-    (folder / "tokens.yaml").write_text(json.dumps(TOKENS), encoding="utf-8")
-    command = [*BEARINGS, "serve", *arguments, "--http", address]
-    with subprocess.Popen(
-        command, cwd=folder, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, encoding="utf-8"
-    ) as process:
-        try:
-            line = process.stderr.readline()
-            assert (announced := re.fullmatch(r"Serving .* at (\S+)\n", line)), line
-            yield announced[1]
-        finally:
-            process.kill()
+USERS = ["anna", "Борис"]
 
 
 @pytest.fixture(scope="module")
 def guarded(tmp_path_factory):
     names = ["--allow-host", "Bearings.example.com", "--allow-host", "proxy.example.com:8443"]
-    with serving(tmp_path_factory.mktemp("guarded"), "registry", "--tokens", "tokens.yaml", *names) as url:
+    with serving(tmp_path_factory.mktemp("guarded"), "registry", "--registry", "status", *names, users=USERS) as url:
         yield url
 
 
 @pytest.fixture(scope="module")
 def unguarded(tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("unguarded"), "registry", "calculator", "--user", "vera") as url:
+    arguments = ["registry", "calculator", "--registry", "status", "--user", "vera"]
+    with serving(tmp_path_factory.mktemp("unguarded"), *arguments) as url:
         yield url
-
-
-def post(url, body, **headers):
-    """The status and the body of the answer. A header that is None is left out."""
-    usual = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
-    headers = usual | {"Authorization": f"Bearer {TOKENS['anna']}"} | headers
-    with closing(HTTPConnection(urlsplit(url).netloc, timeout=120)) as connection:
-        connection.request("POST", "/mcp", body, {name: value for name, value in headers.items() if value})
-        response = connection.getresponse()
-        return response.status, response.read()
-
-
-def request(tool, **arguments):
-    params = {"name": tool, "arguments": arguments}
-    return json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
-
-
-def call(url, user, tool, **arguments):
-    status, body = post(url, request(tool, **arguments), Authorization=f"Bearer {TOKENS[user]}")
-    assert status == 200
-    return json.loads(body)["result"]["content"][0]["text"]
 
 
 @pytest.mark.anyio
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
 async def test_the_token_decides_who_owns_a_claim(guarded, mode):
+    headers = {"Authorization": f"Bearer {token_of('Борис')}"}
     async with (
-        httpx2.AsyncClient(headers={"Authorization": f"Bearer {TOKENS['Борис']}"}, timeout=120, trust_env=False) as web,
+        httpx2.AsyncClient(headers=headers, timeout=120, trust_env=False) as web,
         Client(streamable_http_client(guarded, http_client=web), mode=mode) as client,
     ):
         result = await client.call_tool("claim_object", {"object": mode})
@@ -87,7 +48,7 @@ async def test_the_token_decides_who_owns_a_claim(guarded, mode):
 
 
 def test_calls_that_overlap_each_keep_their_own_user(guarded):
-    users = [*TOKENS] * 8
+    users = USERS * 8
     with ThreadPoolExecutor(len(users)) as pool:
         replies = pool.map(lambda n: call(guarded, users[n], "claim_object", object=f"T{n}"), range(len(users)))
     assert [re.search(r"owner none -> (\w+)", reply)[1] for reply in replies] == users
@@ -100,7 +61,7 @@ def test_calls_that_overlap_each_keep_their_own_user(guarded):
         ({"Authorization": "Bearer "}, 401),
         ({"Authorization": "Bearer anna"}, 401),
         ({"Authorization": "Bearer é"}, 401),
-        ({"Authorization": TOKENS["anna"]}, 401),
+        ({"Authorization": token_of("anna")}, 401),
         ({"Host": "other.example.com"}, 421),
         ({"Host": "bearings.example.com.example.org"}, 421),
         ({"Host": "proxy.example.com:9000"}, 421),
@@ -140,18 +101,22 @@ def test_host_and_origin_are_checked_on_an_address_that_the_sdk_leaves_unchecked
 
 
 def test_two_tokens_racing_through_two_servers_give_one_winner(postgres, tmp_path):
-    flags = ["registry", "--tokens", "tokens.yaml", "--registry", postgres.new_database()]
+    flags = ["registry", "--registry", postgres.new_database()]
     start = threading.Barrier(2)
 
     def claim(url, user, name):
         start.wait()
         return user, call(url, user, "claim_object", object=name)
 
-    with serving(tmp_path, *flags) as first, serving(tmp_path, *flags) as second, ThreadPoolExecutor(2) as pool:
+    with (
+        serving(tmp_path, *flags, users=USERS) as first,
+        serving(tmp_path, *flags, users=USERS) as second,
+        ThreadPoolExecutor(2) as pool,
+    ):
         for name in (f"T{number}" for number in range(20)):
-            replies = dict(pool.map(claim, [first, second], TOKENS, [name, name]))
+            replies = dict(pool.map(claim, [first, second], USERS, [name, name]))
             [winner] = [user for user, reply in replies.items() if reply.startswith("Claimed")]
-            [loser] = TOKENS.keys() - {winner}
+            [loser] = set(USERS) - {winner}
             assert f"held by {winner}" in replies[loser]
             assert all(winner in call(url, loser, "get_status", objects=[name]) for url in (first, second))
 
@@ -203,5 +168,5 @@ def test_the_command_refuses_what_it_should_not_serve(arguments, cause):
 def test_the_official_conformance_tool_passes(unguarded, scenario):
     command = [needs.program("conformance"), "server", "--url", unguarded, "--scenario", scenario]
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", timeout=300)
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.returncode == 0, (done.stdout + done.stderr)[-2000:]
     assert re.search(r"Passed: ([1-9]\d*)/\1, 0 failed", done.stdout), done.stdout
