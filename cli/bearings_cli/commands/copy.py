@@ -1,0 +1,31 @@
+"""`bearings copy`."""
+
+from pathlib import Path
+
+import click
+
+from bearings.errors import UserError
+from bearings.settings.address import address_of
+from bearings.settings.flags import Settings
+from bearings_cli.options import with_settings
+from bearings_cli.terminal import long_call
+from bearings_registry.copying import copy_registry
+
+
+@click.command()
+@click.option("--to", metavar="PATH_OR_URL", required=True, help="The new place. It must hold no records.")
+@click.option("--to-store", metavar="KIND", default="", help="folder, svn, git or postgres, unless --to implies it.")
+@with_settings
+def copy(settings: Settings, to: str, to_store: str) -> None:
+    """Copy the records to another store, and verify them.
+
+    The source is not changed. Its history is not copied.
+    """
+    if not to.strip():
+        raise UserError("--to is empty. Give a folder or a URL.")
+    if not settings.user_name():
+        raise UserError("The login name is unknown here. Say who makes the copy with --user NAME.")
+    source, target = settings.project().store_address(), address_of(to.strip(), to_store.strip(), Path.cwd())
+    with long_call(settings, "Copying") as call:
+        report = copy_registry(source, target, call)
+    click.echo(report)
