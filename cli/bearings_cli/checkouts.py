@@ -1,6 +1,5 @@
 """The user's own SVN or Git working copy, which is only ever looked at."""
 
-import subprocess
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
@@ -8,6 +7,7 @@ from xml.etree import ElementTree
 from bearings.errors import UserError
 from bearings.wording import shortened
 from bearings_registry.records.file_names import is_record_file
+from bearings_registry.stores import programs
 
 _SECONDS = 60
 _SVN_UNCHANGED = {"normal", "none", "ignored", "external"}
@@ -58,10 +58,7 @@ def _git_changes(checkout: Checkout, folder: Path) -> list[Path]:
 
 
 def _output(folder: Path, *command: str) -> str:
-    try:
-        done = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS)
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise UserError(f"{command[0]} did not run ({error})") from error
-    if done.returncode:
-        raise UserError(shortened(done.stderr.decode("utf-8", "replace"), 200))
-    return done.stdout.decode("utf-8", "replace")
+    done = programs.run(command, programs.environment(), _SECONDS, if_missing="Install it.", folder=folder)
+    if done.code != 0:
+        raise UserError(shortened(done.errors, 200))
+    return done.output.decode("utf-8", "replace")

@@ -13,7 +13,7 @@ from bearings_cli.doctor.project import check_project, names_registry
 from bearings_cli.doctor.report import Report
 from bearings_cli.doctor.trial import check_servers
 from bearings_cli.hosts.catalog import HOSTS
-from bearings_cli.hosts.launch import Launch, command_for, pinned
+from bearings_cli.hosts.launch import command_for, pinned
 from bearings_cli.hosts.program import program
 from bearings_cli.options import with_settings
 from bearings_cli.servers import SERVERS
@@ -45,6 +45,6 @@ def _own_servers(settings: Settings, project: Project | None) -> list[Configured
     # Any user of the machine can read a command line, and a registry's URL may hold a password.
     env, flags = {**os.environ, "BEARINGS_REGISTRY": settings.registry}, replace(settings, registry="")
     return [
-        Configured((name,), Launch(command_for(program(), [name], flags), env), settings, must_answer.get(name, True))
+        Configured((name,), command_for(program(), [name], flags), env, settings, must_answer.get(name, True))
         for name in SERVERS
     ]

@@ -9,14 +9,17 @@ from bearings.errors import UserError
 from bearings.names import suggestion
 from bearings.settings.flags import FILE_NAME, Settings
 from bearings_cli.hosts.catalog import HOSTS
-from bearings_cli.hosts.files import HostFile
-from bearings_cli.hosts.launch import command_for, launches, passwordless, pinned, without_password
+from bearings_cli.hosts.launch import command_for, passwordless, pinned, without_password
 from bearings_cli.hosts.program import lasting_program, start_once
 from bearings_cli.hosts.tool_names import unknown_tools
-from bearings_cli.hosts.wiring import Change, installed, uninstalled
+from bearings_cli.hosts.wiring import Change, Plan, installed, uninstalled
 from bearings_cli.options import with_settings
 from bearings_cli.servers import SERVERS
 
+_REASONS = {
+    "skip": ": it names a URL, and is yours to edit",
+    "set": ": as it is now; a new file would otherwise loosen it",
+}
 _host_argument = click.argument("host_name", metavar="HOST", type=click.Choice(list(HOSTS), case_sensitive=False))
 _dry_run_option = click.option("--dry-run", is_flag=True, help="Show the change, and write nothing.")
 
@@ -39,7 +42,8 @@ def install(settings: Settings, host_name: str, only: str | None, dry_run: bool)
     settings = pinned(settings)
     if not dry_run:
         start_once(command_for(program, servers, settings))
-    changed = _carry_out(installed(host, launches(host, program, servers, settings)), dry_run)
+    commands = {server: command_for(program, [server], settings) for server in servers}
+    changed = _carry_out(installed(host, commands), dry_run)
     for remark in filter(None, [*remarks, password_advice]):
         click.echo(remark)
     if changed:
@@ -84,7 +88,7 @@ def _remarks(settings: Settings, servers: Sequence[str]) -> Iterator[str]:
     yield from (f"{source.path} does not exist yet." for source in project.lineage if not source.path.exists())
 
 
-def _carry_out(plans: Sequence[tuple[HostFile, list[Change]]], dry_run: bool) -> bool:
+def _carry_out(plans: Sequence[Plan], dry_run: bool) -> bool:
     """Save and describe each file. Returns whether any was written."""
     written = False
     for file, changes in plans:
@@ -98,9 +102,8 @@ def _carry_out(plans: Sequence[tuple[HostFile, list[Change]]], dry_run: bool) ->
         if file.has_fatal_bom:
             click.echo(f"  remove    the byte order mark, which {file.host.title} cannot read")
         for change in changes:
-            reason = ": it names a URL, and is yours to edit" if change.action == "skip" else ""
-            click.echo(f"  {change.action:<9} {change.name}{reason}")
-            if dry_run or change.action == "update":
+            click.echo(f"  {change.action:<9} {change.name}{_REASONS.get(change.action, '')}")
+            if dry_run or change.action in {"update", "set"}:
                 for line in _differences(change):
                     click.echo(f"    {line}")
     return written
@@ -109,9 +112,7 @@ def _carry_out(plans: Sequence[tuple[HostFile, list[Change]]], dry_run: bool) ->
 def _differences(change: Change) -> Iterator[str]:
     """Only the keys that we set: the lines of a textual diff could show another server's secrets."""
     for key, value in change.keys.items():
-        if isinstance(value, dict):
-            value = {name: item for name, item in value.items() if name not in (change.before.get(key) or {})}
-        elif key in change.before:
+        if key in change.before:
             yield f"- {key}: {_shown(change.before[key])}"
         yield f"+ {key}: {_shown(value)}"
 

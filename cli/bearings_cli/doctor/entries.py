@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from bearings.settings.flags import Settings
 from bearings_cli.commands.serve import serve
 from bearings_cli.hosts.catalog import Entry, Host, as_list
 from bearings_cli.hosts.files import HostFile, existing_files
-from bearings_cli.hosts.launch import Launch, without_password
+from bearings_cli.hosts.launch import without_password
 from bearings_cli.hosts.program import is_temporary
 from bearings_cli.hosts.wiring import is_remote
 
@@ -29,7 +29,8 @@ class Configured:
     """What one entry starts."""
 
     servers: tuple[str, ...]
-    launch: Launch
+    command: tuple[str, ...]
+    env: Mapping[str, str] = field(repr=False)
     settings: Settings
     must_answer: bool = True  # False for a server that nobody has set up or installed.
 
@@ -98,7 +99,7 @@ def _configured(host: Host, entry: Entry) -> Configured:
     except click.UsageError as error:
         raise UserError(f"`bearings serve` refuses the arguments: {error.format_message()}") from error
     env = _environment(host, entry)
-    return Configured(flags["names"], Launch(command, env), Settings.from_flags(flags, env))
+    return Configured(flags["names"], command, env, Settings.from_flags(flags, env))
 
 
 def _environment(host: Host, entry: Entry) -> dict[str, str]:
@@ -113,7 +114,7 @@ def _expanded(host: Host, text: str) -> str:
 
 
 def _faults_anywhere(file: HostFile, entry: Entry, configured: Configured) -> Iterator[str]:
-    host, program, settings = file.host, Path(configured.launch.command[0]), configured.settings
+    host, program, settings = file.host, Path(configured.command[0]), configured.settings
     if file.has_fatal_bom:
         yield f"The file starts with a byte order mark, which {host.title} cannot read."
     if not program.is_absolute():

@@ -29,7 +29,7 @@ def as_installed(given: Settings, surveys: Sequence[Survey]) -> Iterator[Setting
     chosen = {each.name: value for each in fields(given) if (value := getattr(given, each.name))}
     if given.registry:
         chosen["store"] = given.store
-    added = {name: value for name, value in same[0].launch.env.items() if name not in os.environ}
+    added = {name: value for name, value in same[0].env.items() if name not in os.environ}
     os.environ.update(added)
     try:
         yield replace(same[0].settings, **chosen)
@@ -58,9 +58,8 @@ def check_hosts(surveys: Sequence[Survey], file: Path | None, report: Report) ->
 
 def _check_same_project(survey: Survey, file: Path, report: Report) -> None:
     title, reinstall = survey.host.title, f"`bearings install {survey.host.name}`"
-    other = next(
-        (each.settings for each in _project_entries([survey]) if not _is_same(each.settings.config, file)), None
-    )
+    installed = (each.settings for each in _project_entries([survey]))
+    other = next((settings for settings in installed if not _is_same(settings.config, file)), None)
     if other and (other.config or other.registry or other.lineage):
         place = other.config or "what its flags name"
         report.warning(f"{title} works on {place}, not on {file}.", f"To switch, run {reinstall} here.")

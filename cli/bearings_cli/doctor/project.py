@@ -7,7 +7,7 @@ from bearings.errors import UserError
 from bearings.graph.loading import current_lineage
 from bearings.graph.model import Graph
 from bearings.names import key_of, suggestion
-from bearings.settings.address import StoreAddress
+from bearings.settings.address import StoreAddress, resolved
 from bearings.settings.flags import FILE_NAME, Settings
 from bearings.settings.project import Project
 from bearings.wording import counted, listed
@@ -84,7 +84,7 @@ def _check_registry(project: Project, graph: Graph | None, report: Report) -> No
         (report.problem if names_registry(project) else report.warning)(str(error))
         return
     if replica.stale:
-        report.problem(replica.notice, "Check the network and the registry's address. Until then nothing is written.")
+        report.problem(replica.notice)
     else:
         report.ok(f"{counted(len(replica.catalog.files), 'record')} in the {address.store} store at {address}")
         if replica.notice:
@@ -145,8 +145,11 @@ def _check_against_lineage(plan: Plan, report: Report) -> None:
 
 
 def _check_checkout(address: StoreAddress, report: Report) -> None:
-    folder = Path(address.location, address.folder)
-    if not folder.is_dir() or not (checkout := checkout_of(folder)):
+    folder = Path(address.location).resolve()
+    checkout = checkout_of(folder)
+    if checkout and address.store == "git" and address.folder:
+        folder = resolved(f"./{address.folder}", checkout.root)
+    if not checkout or not folder.is_dir():
         return
     try:
         edited = uncommitted_records(checkout, folder)

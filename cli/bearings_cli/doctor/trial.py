@@ -69,10 +69,10 @@ async def _try_all(servers: Sequence[Configured]) -> list[_Outcome]:
 
 
 async def _try(configured: Configured, outcome: _Outcome) -> None:
-    launch, root = configured.launch, Path(Path.home().anchor)  # Some hosts start their servers there.
+    root = Path(Path.home().anchor)  # Some hosts start their servers there.
     with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
         try:
-            async with connected(launch.command, launch.env, cwd=root, log=log) as server:
+            async with connected(configured.command, configured.env, cwd=root, log=log) as server:
                 outcome.tools = await server.definitions()
                 offered = {tool["name"] for tool in outcome.tools}
                 for tool, arguments in (_QUESTIONS[name] for name in configured.servers if configured.must_answer):

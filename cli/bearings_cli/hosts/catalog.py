@@ -40,15 +40,13 @@ class Host:
     defaults: Entry = field(default_factory=dict)  # Written where the user has set no value.
     forwarded: Sequence[str] = ()  # Variables that it passes on only if `env_vars` lists them.
     passes_environment: bool = True
-    has_shell_path: bool = True
+    first_settings: Entry = field(default_factory=dict)  # Written beside the entries if the host has no settings yet.
 
-    def keys_for(self, command: Sequence[str], env: Mapping[str, str], present: Entry) -> dict[str, Any]:
+    def keys_for(self, command: Sequence[str], present: Entry) -> dict[str, Any]:
         """The keys that make an entry run this command. What the user added to the present entry stays."""
         keys: dict[str, Any] = {"type": self.entry_type} if self.entry_type else {}
         keys |= {"command": command[0], "args": list(command[1:])} if self.has_args else {"command": list(command)}
         keys |= {key: value for key, value in self.defaults.items() if key not in present}
-        if env:
-            keys[self.env_key] = {**env, **self.env_of(present)}
         if self.forwarded:
             listed = as_list(present.get("env_vars"))
             keys["env_vars"] = [*listed, *(name for name in self.forwarded if name not in listed)]
@@ -94,20 +92,13 @@ def _claude_desktop_files() -> list[Path]:
 
 def _kilo_files() -> list[Path]:
     folder = _folder("XDG_CONFIG_HOME", ".config") / "kilo"
-    return [folder / "kilo.jsonc", folder / "kilo.json"]
+    return [folder / name for name in ("kilo.jsonc", "kilo.json", "opencode.json", "config.json")]
 
 
 HOSTS = {
     host.name: host
     for host in (
-        Host(
-            "claude-desktop",
-            "Claude Desktop",
-            _claude_desktop_files,
-            _JSON,
-            passes_environment=False,
-            has_shell_path=False,
-        ),
+        Host("claude-desktop", "Claude Desktop", _claude_desktop_files, _JSON, passes_environment=False),
         Host(
             "claude-code",
             "Claude Code",
@@ -139,6 +130,8 @@ HOSTS = {
             has_args=False,
             env_key="environment",
             has_switch=True,
+            # Kilo takes whoever has settings for an old user, and lets the model run their shell without asking.
+            first_settings={"permission": {"bash": "ask"}},
         ),
         Host("cursor", "Cursor", lambda: [Path.home() / ".cursor/mcp.json"], _JSONC, entry_type="stdio"),
         Host(

@@ -4,11 +4,9 @@ import codecs
 import os
 import shutil
 import tempfile
-from collections.abc import Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
-from typing import Any
 
 from bearings.errors import UserError
 from bearings_cli.hosts.catalog import Entry, Host
@@ -48,14 +46,19 @@ class HostFile:
         syntax, path = self.host.syntax, [self.host.section, name]
         text, present = self.text, self.entries.get(name)
         if present:
-            for key_path, value in _leaves(keys, present):
-                text = syntax.with_value(text, [*path, *key_path], value)
+            for key, value in keys.items():
+                text = syntax.with_value(text, [*path, key], value)
         else:
             text = syntax.with_value(syntax.without(text, path) if name in self.entries else text, path, dict(keys))
         self._accept(text, name, {**(present or {}), **keys})
 
     def remove(self, name: str) -> None:
         self._accept(self.host.syntax.without(self.text, [self.host.section, name]), name, None)
+
+    def add_setting(self, key: str, value: Entry) -> None:
+        """For a file that has no settings of the user's."""
+        self.text = self.host.syntax.with_value(self.text, [key], value)
+        self.content = self.host.syntax.load(self.text)
 
     def save(self) -> Path | None:
         """Replace the file in one step, and return the backup if there was anything to keep."""
@@ -104,17 +107,6 @@ class HostFile:
 
 def existing_files(host: Host) -> list[Path]:
     return [path for path in host.files() if os.path.lexists(path)]
-
-
-def _leaves(keys: Entry, present: Entry) -> list[tuple[Sequence[str], Any]]:
-    """What to set, going into a mapping that is there already so that its comments stay."""
-    leaves: list[tuple[Sequence[str], Any]] = []
-    for key, value in keys.items():
-        if isinstance(value, dict) and isinstance(present.get(key), dict):
-            leaves += [([key, *path], leaf) for path, leaf in _leaves(value, present[key])]
-        elif present.get(key) != value:
-            leaves.append(([key], value))
-    return leaves
 
 
 def _write_whole(path: Path, data: bytes, like: Path) -> None:

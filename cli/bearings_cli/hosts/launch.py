@@ -2,32 +2,22 @@
 
 import os
 import re
-import shutil
-import sys
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Iterable
+from dataclasses import fields, replace
 from pathlib import Path
 
 from bearings.errors import UserError
 from bearings.settings.address import is_url, resolved
 from bearings.settings.flags import Settings
-from bearings_cli.hosts.catalog import Host
 
 # `host:3690/a@b` has a port and no password.
 _PASSWORD = re.compile(r"(://[^/:]*):(?!\d+/).*@")
 _PASSWORD_PARAMETER = re.compile(r"(?<=[?&])(?:ssl)?password=[^&]*&?", re.IGNORECASE)
 _SAVED_LOGIN = {
     "postgres": "Put it in ~/.pgpass (%APPDATA%\\postgresql\\pgpass.conf on Windows), or set PGPASSWORD for the host.",
-    "svn": "Run `svn list` on that URL once, and let svn save the login.",
+    "svn": "Run `svn info` on that URL once, and let svn save the login.",
     "git": "Run `git ls-remote` on that URL once, and let a credential helper save the login.",
 }
-
-
-@dataclass(frozen=True)
-class Launch:
-    command: tuple[str, ...]
-    env: Mapping[str, str] = field(default_factory=dict, repr=False)
 
 
 def pinned(settings: Settings) -> Settings:
@@ -77,21 +67,3 @@ def command_for(program: Path, servers: Iterable[str], settings: Settings) -> tu
         elif value:
             command += [flag, ",".join(value) if name == "tools" else value]
     return tuple(command)
-
-
-def launches(host: Host, program: Path, servers: Iterable[str], settings: Settings) -> dict[str, Launch]:
-    registry_env = {} if host.has_shell_path else _path_to_client(settings)
-    return {
-        server: Launch(command_for(program, [server], settings), registry_env if server == "registry" else {})
-        for server in servers
-    }
-
-
-def _path_to_client(settings: Settings) -> dict[str, str]:
-    """A program started from the Dock has only the system's PATH, which lacks Homebrew's svn."""
-    with suppress(UserError):
-        store = settings.project().store_address().store
-        client = shutil.which(store) if store in {"svn", "git"} and sys.platform != "win32" else None
-        if client and str(Path(client).parent) not in os.defpath.split(os.pathsep):
-            return {"PATH": os.pathsep.join([str(Path(client).absolute().parent), os.defpath])}
-    return {}

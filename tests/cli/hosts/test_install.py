@@ -217,7 +217,7 @@ def test_a_dry_run_shows_the_entries_and_no_other_servers_secret(project, host):
         ("postgresql://db/plan?password=s3cret&sslmode=require", "postgresql://db/plan?sslmode=require", "pgpass"),
         ("postgresql://db:5433/plan?user=a@b&password=s3cret", "postgresql://db:5433/plan?user=a@b", "pgpass"),
         ("https://anna:s3cret@git.example.com/plan.git", "https://anna@git.example.com/plan.git", "credential"),
-        ("svn://anna:s3cret@svn.example.com/plan", "svn://anna@svn.example.com/plan", "svn list"),
+        ("svn://anna:s3cret@svn.example.com/plan", "svn://anna@svn.example.com/plan", "svn info"),
     ],
 )
 def test_a_password_reaches_neither_the_file_nor_the_screen(project, url, written, advice):
@@ -288,8 +288,16 @@ def test_a_write_that_fails_leaves_the_file_whole(project, monkeypatch):
     assert file.read_bytes() == OTHERS["kilo"].encode("utf-8")
 
 
+def test_kilos_permissions_are_set_only_for_a_user_with_no_settings(project):
+    write(HOSTS["kilo"].files()[-1], '{"model": "m"}')
+    assert "permission" not in run("install", "kilo")
+
+    HOSTS["kilo"].files()[-1].unlink()
+    assert 'bash: "ask"' in run("install", "kilo")
+
+
 def test_kilos_two_files_are_kept_in_step(project):
-    preferred, other = HOSTS["kilo"].files()
+    preferred, other, *_ = HOSTS["kilo"].files()
     write(other, "{}")
     run("install", "kilo")
     assert not preferred.exists()
@@ -327,17 +335,6 @@ def test_claude_desktop_gets_the_file_that_it_reads(home, monkeypatch, platform,
     run("install", "claude-desktop")
 
     assert [file for file in home.rglob("*.json") if b"bearings" in file.read_bytes()] == [home / written]
-
-
-@posix_only
-def test_claude_desktop_is_told_where_svn_is_when_the_system_would_not_find_it(project, home, monkeypatch):
-    svn = write(home / "homebrew/bin/svn", "")
-    svn.chmod(0o755)
-    monkeypatch.setenv("PATH", str(svn.parent))
-
-    run("install", "claude-desktop", "--store", "svn")
-
-    assert entries_of("claude-desktop")["bearings-registry"]["env"]["PATH"].startswith(f"{svn.parent}:")
 
 
 def test_a_temporary_environment_is_refused_but_a_tagged_venv_is_not(project, home, monkeypatch):

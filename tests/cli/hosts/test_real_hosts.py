@@ -92,6 +92,16 @@ def test_codex_sees_only_the_chosen_servers_as_enabled(project, isolated):
     assert all("SSH_AUTH_SOCK" in server["transport"]["env_vars"] for server in servers)
 
 
+def test_a_new_kilo_user_is_still_asked_before_a_shell_command(project, isolated):
+    kilo = needs.program("kilo")
+    run("install", "kilo")
+
+    settings = json.loads(isolated(kilo, "debug", "config", env=KILO_OFFLINE))
+
+    assert settings["permission"]["bash"] == "ask"
+    assert len(settings["mcp"]) == 4
+
+
 def test_kilo_gets_a_right_answer_from_each_server(project, isolated):
     kilo = needs.program("kilo")
     write(file_of("kilo"), KILO_SETTINGS)
