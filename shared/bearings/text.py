@@ -22,6 +22,11 @@ def decode(data: bytes, code_page: str = DEFAULT_CODE_PAGE) -> Decoded:
     return Decoded(result.unicode_markup or "", result.original_encoding or "utf-8")
 
 
+def from_system(text: str) -> str:
+    """Mend an argument or a variable: where the locale is ASCII, Python gives its UTF-8 bytes as lone surrogates."""
+    return text.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+
+
 def sendable(text: str) -> str:
     """Replace lone surrogates, which undecodable file names produce and which would kill the SDK's writer."""
     return text.encode("utf-8", "replace").decode("utf-8")

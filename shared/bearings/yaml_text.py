@@ -8,6 +8,7 @@ import yaml
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NULLS = {"", "~", "null", "Null", "NULL"}
 _CONFLICT_MARKER = re.compile(r"^(<{7}|>{7})( |\r?$)", re.MULTILINE)
+_LINE_START = re.compile(r"^[ \xa0]*(-[ \xa0]+)?(\w[\w \xa0]*:[ \xa0]+)?", re.MULTILINE)
 _MOST_VALUES = 200_000
 _HINTS = {
     "escape": "Inside double quotes a backslash must be doubled; or use single quotes.",
@@ -29,6 +30,9 @@ def compose(text: str) -> yaml.Node | None:
     # Inside a quoted string, the markers of a merge conflict would parse without complaint.
     if marker := _CONFLICT_MARKER.search(text):
         raise YamlError(text.count("\n", 0, marker.start()) + 1, "an unresolved merge conflict.")
+    if "\xa0" in text:
+        # Text pasted from a wiki has non-breaking spaces where YAML needs plain ones. No place in it moves.
+        text = _LINE_START.sub(lambda start: start[0].replace("\xa0", " "), text)
     try:
         node: yaml.Node | None = yaml.compose(text, Loader=_LOADER)
     except yaml.MarkedYAMLError as error:

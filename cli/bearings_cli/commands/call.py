@@ -4,6 +4,7 @@ import click
 
 from bearings.errors import UserError
 from bearings.settings.flags import Settings
+from bearings.text import from_system
 from bearings.tools.call import Call
 from bearings_cli.options import with_settings
 from bearings_cli.servers import SERVERS, toolset_of
@@ -26,7 +27,7 @@ def call(settings: Settings, tool: str, arguments: tuple[str, ...]) -> None:
 def _named(arguments: tuple[str, ...]) -> dict[str, str]:
     named: dict[str, str] = {}
     for argument in arguments:
-        name, equals, value = argument.partition("=")
+        name, equals, value = from_system(argument).partition("=")
         if not equals:
             raise UserError(f"Write '{argument}' as ARG=VALUE, as in table=ORDERS.")
         if name in named:

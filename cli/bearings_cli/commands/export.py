@@ -5,8 +5,12 @@ import click
 from bearings.graph.loading import current_lineage
 from bearings.settings.flags import Settings
 from bearings.tables.writing import write_table
+from bearings.wording import counted, listed
 from bearings_cli.options import with_settings
 from bearings_cli.terminal import long_call
+from bearings_registry.phrases import broken_files
+from bearings_registry.registry import Registry
+from bearings_registry.sheets.exporting import status_table
 
 
 @click.group()
@@ -25,7 +29,26 @@ def edges(settings: Settings, file: str) -> None:
     rows = [
         (graph.names[source], graph.names[table]) for table in sorted(graph.names) for source in graph.sources[table]
     ]
-    rows += [("", name) for table, name in graph.names.items() if not graph.sources[table] and not graph.targets[table]]
     write_table(file, "Links", ["source", "target"], rows)
+    if lone := [name for table, name in graph.names.items() if not graph.sources[table] and not graph.targets[table]]:
+        click.echo(f"Left out {counted(len(lone), 'table')} with no link: {listed(lone, most=5)}", err=True)
     for notice in lineage.notices:
         click.echo(notice, err=True)
+
+
+@export.command()
+@click.argument("file")
+@with_settings
+def status(settings: Settings, file: str) -> None:
+    """Write each object's status, owner, fields, wave, blockers and last note to FILE: .xlsx, .csv, or -."""
+    with long_call(settings, "Reading the registry") as call, Registry(settings).reading(call) as plan:
+        table = status_table(plan)
+        warnings = [broken_files(plan), *plan.notices]
+    if file == "-":
+        write_table(file, "Status", *table)  # Progress would be mixed into the output.
+    else:
+        with long_call(settings, f"Writing {file}"):
+            write_table(file, "Status", *table)
+        click.echo(f"Wrote {counted(len(table.rows), 'object')} to {file}.")
+    for warning in filter(None, warnings):
+        click.echo(warning, err=True)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from bearings.names import tidy
+from bearings.text import from_system
 
 if TYPE_CHECKING:
     from bearings.settings.project import Project
@@ -44,8 +45,8 @@ class Settings:
             registry=text("registry"),
             store=text("store"),
             lineage=_filled(flags.get("lineage") or ()) or _filled(variable("lineage").split(os.pathsep)),
-            user=tidy(text("user")),
-            location=text("location"),
+            user=tidy(from_system(text("user"))),
+            location=from_system(text("location")),
             timezone=text("timezone"),
             # A value that is not understood errs on the side of not writing.
             read_only=bool(flags.get("read_only"))

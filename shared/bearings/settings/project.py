@@ -4,9 +4,9 @@ import codecs
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from bearings import yaml_text
 from bearings.errors import UserError
@@ -16,6 +16,7 @@ from bearings.settings.flags import FILE_NAME, Settings, home_folder
 from bearings.text import DEFAULT_CODE_PAGE, decode
 
 Category = Literal["open", "active", "blocked", "done"]
+_ANY_CASE = BeforeValidator(lambda word: key_of(str(word)))
 _PERSONAL = ("user", "location", "timezone", "read_only", "tools")
 
 
@@ -60,7 +61,7 @@ class LineageSource(_Section):
 
 
 class StatusSettings(_Section):
-    category: Category
+    category: Annotated[Category, _ANY_CASE]
     meaning: str = ""
 
 
@@ -71,7 +72,7 @@ class RegistrySettings(_Section):
     branch: str = ""
     folder: str = ""
     scope: str = ""
-    roots: Literal["work", "done"] = "work"
+    roots: Annotated[Literal["work", "done"], _ANY_CASE] = "work"
     statuses: dict[str, StatusSettings] = {}
 
     @field_validator("scope", mode="before")

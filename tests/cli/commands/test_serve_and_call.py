@@ -26,8 +26,9 @@ def test_servers_start_with_broken_settings_and_say_what_to_fix(home):
         assert host.ask("calculate", expression="2^10") == "1024"
 
 
-def test_call_takes_json_lists_and_variables(home):
+def test_call_takes_json_lists_and_variables_in_any_locale(home):
     environment = {**os.environ, "BEARINGS_USER": "Мария", "BEARINGS_REGISTRY": str(home / "status")}
+    environment |= {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     written = run_bearings("call", "update_objects", 'objects=["A=1", "Счёт"]', "status=review", env=environment)
     assert written.returncode == 0
     assert "Счёт: new record; status todo -> review; owner none -> Мария" in written.stdout
@@ -41,7 +42,8 @@ def test_call_exits_with_one_on_a_tool_error():
     assert "ARG=VALUE" in run_bearings("call", "calculate", "2+2").stderr
 
 
-def test_exported_edges_are_distinct_links_and_lone_tables(home):
+def test_exported_edges_are_the_distinct_links(home):
     sheet = write_links(home / "deps.csv", [*SMALL_CHAIN, ("a", "b"), ("", "LONE")])
     exported = run_bearings("export", "edges", "-", "--lineage", sheet)
-    assert exported.stdout.split() == ["source,target", "A,B", "B,C", "E,C", "C,F", ",LONE"]
+    assert exported.stdout.split() == ["source,target", "A,B", "B,C", "E,C", "C,F"]
+    assert "1 table with no link" in exported.stderr

@@ -14,9 +14,9 @@ registry:
   statuses:
     no: {category: open}
     В работе: {category: active, meaning: Делается}
-    2: {category: done}
+    2: {category: Done}
 lineage:
-  - data\\deps.xlsx
+\xa0 -\xa0data\\deps.xlsx
   - {path: mapping.xlsx, sheet: 2024, source: N, target: J, header_row: 3, fill_down: yes}
 """
 

@@ -71,6 +71,7 @@ def test_a_broken_record_names_its_line(text, message):
             'object: A\nstatus: "done"\nnotes:\n  - # re-run\n    a\n  - "n"\n',
         ),
         ("  Object: Ё🙂\n  Status: >\n    todo\n", '  Object: Ё🙂\n  Status: "done"\n  notes:\n    - "n"\n'),
+        ("object:\xa0A\nstatus:\xa0todo\n", 'object:\xa0A\nstatus:\xa0"done"\nnotes:\n  - "n"\n'),
         ('{"object": "A"}\n', '{"object": "A", "status": "done", "notes": ["n"]}\n'),
     ],
 )
