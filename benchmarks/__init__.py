@@ -1,0 +1,1 @@
+"""Bearings beside its alternatives. docs/performance.md has the method and the figures."""

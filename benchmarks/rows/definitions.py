@@ -1,0 +1,51 @@
+"""What the tool definitions cost on every prompt."""
+
+import json
+import subprocess
+from collections.abc import Iterator
+
+from benchmarks.lab import Lab
+from benchmarks.measuring import Row
+from tests.contract.test_rules import BUDGET_BYTES
+from tests.support.wire import Host
+
+_COUNT_TOKENS = """
+const text = require("fs").readFileSync(0, "utf8");
+console.log(require(process.argv[1]).getEncoding("o200k_base").encode(text).length);
+"""
+
+
+def measure(lab: Lab) -> Iterator[Row]:
+    tokenizer = lab.npm_package("js-tiktoken")
+
+    def tokens(text: str) -> int:
+        return int(subprocess.check_output(["node", "-e", _COUNT_TOKENS, tokenizer], input=text, encoding="utf-8"))
+
+    ours = {name: _definitions(lab.serve(name, "--lineage", "any.xlsx")) for name in BUDGET_BYTES}
+    for name, budget in BUDGET_BYTES.items():
+        yield Row(f"Tool definitions, {name}", "bytes", len(ours[name].encode()), "its budget", budget, goal=1)
+    peers = {
+        "registry": ("backlog.md", _definitions(_backlog(lab))),
+        "context": ("mcp-server-time", _definitions(lab.start([lab.peer("mcp-server-time")]))),
+        "calculator": ("mcp-server-calculator", _definitions(lab.start([lab.peer("mcp-server-calculator")]))),
+    }
+    for name, (peer, theirs) in peers.items():
+        yield Row(f"Tool definitions, {name}", "tokens", tokens(ours[name]), peer, tokens(theirs))
+    all_theirs = sum(tokens(theirs) for _, theirs in peers.values())
+    yield Row("Tool definitions, all four", "tokens", sum(map(tokens, ours.values())), "those three", all_theirs)
+
+
+def _definitions(host: Host) -> str:
+    with host:
+        tools = host.request("tools/list")["result"]["tools"]
+    sent = [{key: tool[key] for key in ("name", "description", "inputSchema")} for tool in tools]
+    return json.dumps(sent, separators=(",", ":"), ensure_ascii=False)
+
+
+def _backlog(lab: Lab) -> Host:
+    """It lists its tools only inside a project of its own."""
+    lab.npm_package("backlog.md")
+    program, project = lab.folder / "node_modules/.bin/backlog", lab.new_folder("backlog")
+    setup = [program, "init", "sample", "--defaults", "--no-git", "--integration-mode", "none"]
+    subprocess.run(setup, cwd=project, stdin=subprocess.DEVNULL, capture_output=True, check=True)
+    return lab.start([program, "mcp", "start", "--cwd", project])

@@ -1,0 +1,33 @@
+"""From spawning a server to its answer to `tools/list`."""
+
+import time
+from collections.abc import Callable, Iterator
+
+from benchmarks.lab import Lab
+from benchmarks.measuring import Row, Sample, interleaved, peak_megabytes
+
+_SERVERS = ("registry", "lineage", "context", "calculator")
+_PEER = "mcp-server-time"
+
+
+def measure(lab: Lab) -> Iterator[Row]:
+    config = lab.new_folder("startup") / "bearings.yaml"
+    config.write_text("registry: {path: status}\nlineage: [dependencies.xlsx]\n", encoding="utf-8")
+
+    def start(*command: object) -> Callable[[], Sample]:
+        def run() -> Sample:
+            began = time.perf_counter()
+            with lab.start(list(command)) as host:
+                assert host.request("tools/list")["result"]["tools"]
+                return Sample(time.perf_counter() - began, peak_megabytes(host.process.pid))
+
+        return run
+
+    serve = [lab.programs / "bearings", "serve", "--config", config]
+    contenders = {name: start(*serve, name) for name in _SERVERS}
+    medians = interleaved(21, {**contenders, "all": start(*serve, *_SERVERS), _PEER: start(lab.peer(_PEER))})
+    peer = medians[_PEER]
+    for name in _SERVERS:
+        yield Row(f"Start, {name}", "s", medians[name].seconds, _PEER, peer.seconds, goal=1.05)
+        yield Row(f"Memory at start, {name}", "MB", medians[name].megabytes, _PEER, peer.megabytes, goal=1.1)
+    yield Row("Start, all four in one process", "s", medians["all"].seconds, _PEER, peer.seconds, goal=1.15)
