@@ -2,6 +2,7 @@
 
 import socket
 import threading
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import Any, TypeVar
@@ -18,7 +19,7 @@ from bearings_registry.stores.postgres.schema import ensure_schema
 _T = TypeVar("_T")
 _MOST_CONNECTIONS = 16
 _CONNECT_SECONDS = 10
-_IDLE_SECONDS = 60  # Hosts leave servers running for days, and a database takes only so many connections.
+_IDLE_SECONDS = 60
 _ADVICE: dict[type[psycopg.Error], str] = {
     errors.InsufficientPrivilege: "Ask its administrator for a schema named bearings that your role may use.",
     errors.LockNotAvailable: "Another transaction holds these records; try again once it has ended.",
@@ -37,20 +38,19 @@ class Database:
         host, port, database = (self._parameters.get(key) for key in ("host", "port", "dbname"))
         self._name = (host or "localhost") + (f":{port}" if port else "") + (f"/{database}" if database else "")
         self._slots = threading.BoundedSemaphore(_MOST_CONNECTIONS)
-        self._lock = threading.Lock()
-        self._idle: list[Connection] = []
-        self._closing_soon = False
+        self._idle = _Idle()
+        weakref.finalize(self, self._idle.close)
 
     def run(self, work: Callable[[Connection], _T], call: Call) -> _T:
         """The work begins and ends its own transaction. It must be safe to repeat."""
         if not self._slots.acquire(timeout=call.seconds_left):
             raise UserError(f"Earlier calls are still waiting for Postgres at {self._name}. Try again.")
         try:
-            if connection := self._take_idle():
+            if connection := self._idle.take():
                 # It may have died while idle, even silently, so half the time is kept for a new one.
                 with suppress(Unreachable), self._using(connection, call.seconds_left / 2):
                     return work(connection)
-                self._close_idle()
+                self._idle.close()
             connection = self._connect(call)
             with self._using(connection, call.seconds_left):
                 ensure_schema(connection)
@@ -71,6 +71,8 @@ class Database:
                 f"Cannot connect to Postgres at {self._name}: {_cause(error)}. "
                 "Check that it is running, and the registry's URL and password."
             ) from None
+        except UnicodeError:
+            raise UserError(f"{self._name} does not start with a host's name. Correct the registry's URL.") from None
 
     @contextmanager
     def _using(self, connection: Connection, seconds: float) -> Iterator[None]:
@@ -88,24 +90,33 @@ class Database:
         except BaseException:
             connection.close()
             raise
-        self._keep(connection)
+        self._idle.keep(connection)
 
-    def _take_idle(self) -> Connection | None:
-        with self._lock:
-            return self._idle.pop() if self._idle else None
 
-    def _keep(self, connection: Connection) -> None:
-        with self._lock:
-            self._idle.append(connection)
-            if not self._closing_soon:
-                self._closing_soon = True
-                _after(_IDLE_SECONDS, self._close_idle)
+class _Idle:
+    """Connections between calls. Hosts leave servers running for days, so these are soon given back to the database."""
 
-    def _close_idle(self) -> None:
+    def __init__(self) -> None:
+        self._lock = threading.RLock()  # A finalizer may call `close` in the middle of `close`.
+        self._connections: list[Connection] = []
+        self._timer: threading.Timer | None = None
+
+    def take(self) -> Connection | None:
         with self._lock:
-            idle, self._idle, self._closing_soon = self._idle, [], False
-        for connection in idle:
-            connection.close()
+            return self._connections.pop() if self._connections else None
+
+    def keep(self, connection: Connection) -> None:
+        with self._lock:
+            self._connections.append(connection)
+            self._timer = self._timer or _after(_IDLE_SECONDS, self.close)
+
+    def close(self) -> None:
+        with self._lock:
+            while self._connections:
+                self._connections.pop().close()
+            if self._timer:
+                self._timer.cancel()
+            self._timer = None
 
 
 def _parameters(url: str) -> dict[str, Any]:

@@ -124,7 +124,8 @@ class PostgresStore:
 
 
 def _changes(connection: Connection, cursor: _Position | None) -> Changes:
-    connection.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+    # Until a big copy has been analysed, the planner would compile a query that takes microseconds to run.
+    connection.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off")
     [position] = map(_Position._make, connection.execute(_POSITION))
     if cursor and cursor.era == position.era:
         complete, rows = False, connection.execute(_CHANGED_FILES, [cursor.first_unseen, cursor.running], binary=True)

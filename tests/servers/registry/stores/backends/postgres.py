@@ -25,8 +25,4 @@ class Postgres(Backend):
 
 @contextmanager
 def backend(request, folder):
-    server = request.getfixturevalue("postgres")
-    yield Postgres(server)
-    # Stores keep a connection open for a while, and a fast run would use them all up.
-    with psycopg.connect(server.url()) as connection:
-        connection.execute("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = 'bearings'")
+    yield Postgres(request.getfixturevalue("postgres"))

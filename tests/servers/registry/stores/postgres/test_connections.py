@@ -40,6 +40,16 @@ def test_the_first_call_after_a_restart_works(postgres, url, anna):
     assert "boris" in anna.ask("get_status", objects=["B"])
 
 
+def test_an_idle_server_gives_its_connection_back(anna, sql, monkeypatch):
+    monkeypatch.setattr("bearings_registry.stores.postgres.database._IDLE_SECONDS", 0.05)
+    anna.ask("claim_object", object="A")
+    ours = "SELECT FROM pg_stat_activity WHERE application_name = 'bearings' AND datname = current_database()"
+    patience = time.monotonic() + 60
+    while sql.execute(ours).rowcount:
+        assert time.monotonic() < patience
+    assert "anna" in anna.ask("list_objects")
+
+
 @pytest.mark.parametrize("fault", ["drop request", "drop reply"])
 def test_a_commit_whose_connection_is_cut_lands_once(relay, remote, anna, fault):
     relay.at_commit = fault
@@ -102,6 +112,10 @@ def test_no_part_of_a_password_is_shown(postgres, url, login, query, cause, capl
     refusal = agent.refusal("claim_object", object="A")
     assert cause in refusal
     assert "hush" not in refusal + caplog.text
+
+
+def test_a_host_that_is_no_name_is_refused():
+    assert "Correct the registry's URL" in Agent("registry", registry="postgresql://db../team").refusal("list_objects")
 
 
 def test_the_url_and_its_password_may_come_from_the_environment(postgres, url):

@@ -136,3 +136,11 @@ def test_russian_survives_in_a_database_of_another_encoding(postgres, encoding):
     url = postgres.url(encoding.lower())
     Agent("registry", user="Анна", registry=url).ask("add_note", object="Счёт", note="проверено")
     assert "Анна: проверено" in Agent("registry", registry=url).ask("get_history")
+
+
+def test_a_character_that_the_database_lacks_is_refused_and_not_replaced(postgres):
+    with psycopg.connect(postgres.url(), autocommit=True) as connection:
+        connection.execute("CREATE DATABASE latin ENCODING 'LATIN1' TEMPLATE template0")
+    refusal = Agent("registry", registry=postgres.url("latin")).refusal("add_note", object="A", note="проверено")
+    assert refusal.startswith("Nothing was written")
+    assert "whose encoding is UTF8" in refusal
