@@ -13,6 +13,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from bearings.errors import UserError
 from bearings.serving.http import serve_http
+from tests.servers.registry.stores.backends.base import record, write_files
 from tests.shared.serving.over_http import call, post, request, serving, token_of
 from tests.support import needs
 from tests.support.running import Agent, run_bearings
@@ -45,6 +46,23 @@ async def test_the_token_decides_who_owns_a_claim(guarded, mode):
         result = await client.call_tool("claim_object", {"object": mode})
     assert "owner none -> Борис" in result.content[0].text
     assert "held by Борис" in call(guarded, "anna", "claim_object", object=mode)
+
+
+@pytest.mark.anyio
+async def test_a_slow_call_answers_a_host_that_asks_for_progress(tmp_path):
+    write_files(tmp_path, {f"t{number}.yaml": record(f"T{number}") for number in range(2_500)})
+
+    async def ignore(*_):
+        pass
+
+    for mode in ("auto", "legacy"):
+        with serving(tmp_path, "registry", "--registry", ".") as url:
+            async with (
+                httpx2.AsyncClient(timeout=120, trust_env=False) as web,
+                Client(streamable_http_client(url, http_client=web), mode=mode) as client,
+            ):
+                result = await client.call_tool("list_objects", {}, progress_callback=ignore)
+        assert "2500" in result.content[0].text
 
 
 def test_calls_that_overlap_each_keep_their_own_user(guarded):
