@@ -5,7 +5,6 @@ OF_ZONES = {
     "Z": "UTC",
     "MSK": "Europe/Moscow",
     "МСК": "Europe/Moscow",
-    "МОСКВА": "Europe/Moscow",
     "ET": "America/New_York",
     "CT": "America/Chicago",
     "MT": "America/Denver",

@@ -21,7 +21,8 @@ _LARGEST_OFFSET = timedelta(hours=14)
 # Names under these are places. The rest, such as US/Central and Brazil/West, do not end in a city.
 _AREAS = ("Africa", "America", "Antarctica", "Arctic", "Asia", "Atlantic", "Australia", "Europe", "Indian", "Pacific")
 # These end such a name too, but are not cities, or would as likely mean a place elsewhere.
-_NOT_CITIES = {"north", "south", "west", "center", "victoria", "samoa", "san juan", "san luis"}
+_NOT_CITIES = {"north", "south", "west", "center", "victoria", "samoa", "san juan", "san luis", "petersburg"}
+_OTHER_CITIES = dict.fromkeys(["Москва", "Санкт-Петербург", "Saint Petersburg", "St Petersburg"], "Europe/Moscow")
 
 
 @dataclass(frozen=True)
@@ -100,10 +101,12 @@ def _names() -> dict[str, str]:
         **{_key(windows_name): name for windows_name, name in win_tz.items() if " " in windows_name},
         **{_key(name): name for name in names},
         **{city: name for city, name in cities.items() if city not in _NOT_CITIES},
+        **{_key(city): name for city, name in _OTHER_CITIES.items()},
     }
 
 
 def _nearest(key: str) -> str:
     """Like is compared with like: a shared `America/` would make every name there look near."""
     city = key.rpartition("/")[2]
-    return suggestion(city, {name.rpartition("/")[2] for name in _names().values() if name.startswith(_AREAS)})
+    cities = {name.rpartition("/")[2] for name in _names().values() if name.startswith(_AREAS)}
+    return suggestion(city, [each for each in cities if _key(each) not in _NOT_CITIES])

@@ -60,6 +60,7 @@ def test_every_abbreviation_names_a_real_zone_and_an_offset_that_it_uses():
     [
         ("IST", "ambiguous.*Asia/Kolkata.*Asia/Jerusalem.*Europe/Dublin"),
         ("cst", "ambiguous.*America/Chicago.*Asia/Shanghai"),
+        ("Petersburg", "Unknown time zone"),  # The only IANA one is in Indiana.
         ("Europe/Moskow", "Did you mean Moscow"),
         ("UTC+15", "more than 14 hours"),
         ("Central", "Unknown time zone"),
