@@ -21,6 +21,9 @@ def home(tmp_path_factory, monkeypatch):
     for name in list(os.environ):
         if name.startswith("BEARINGS_") and not name.startswith("BEARINGS_TEST_"):
             monkeypatch.delenv(name)
+    # These would lead out of that home, to the developer's real hosts.
+    for name in ("APPDATA", "LOCALAPPDATA", "XDG_CONFIG_HOME", "CODEX_HOME", "CLAUDE_CONFIG_DIR"):
+        monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("USERPROFILE", str(folder))
     monkeypatch.chdir(folder)

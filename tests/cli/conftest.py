@@ -3,13 +3,6 @@ import pytest
 from tests.cli.support import write
 
 
-@pytest.fixture(autouse=True)
-def hosts_at_home(monkeypatch):
-    """These variables would lead out of the test's home, to the developer's real hosts."""
-    for name in ("APPDATA", "LOCALAPPDATA", "XDG_CONFIG_HOME", "CODEX_HOME", "CLAUDE_CONFIG_DIR"):
-        monkeypatch.delenv(name, raising=False)
-
-
 @pytest.fixture
 def project(home, monkeypatch):
     """The working directory: A -> B -> Счёт, with A finished by anna."""
