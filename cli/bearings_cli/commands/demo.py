@@ -22,10 +22,10 @@ def demo(settings: Settings, folder: Path) -> None:
     """Make a sample migration in DIR, and talk to all four servers about it."""
     from bearings_cli.demo.conversation import play
 
-    console = Console(highlight=False, markup=False, emoji=False)
+    console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
     folder = folder.absolute()
     config, board, user = folder / FILE_NAME, folder / "board.html", settings.user_name() or "you"
-    console.print(_prepared(folder), soft_wrap=True)
+    console.print(_prepared(folder))
     # Only what is personal is passed on: the demo must never write to a real registry.
     personal = {"--user": user, "--location": settings.location, "--timezone": settings.timezone}
     anyio.run(play, console, [f"--config={config}", *(f"{flag}={value}" for flag, value in personal.items())])
@@ -35,8 +35,7 @@ def demo(settings: Settings, folder: Path) -> None:
         f"\nThe whole migration on one page: {board}\n"
         "To ask these things in your own chat, connect a host and restart it:\n"
         f'  bearings install claude-desktop --config "{config}"\n'
-        "The other hosts are codex, kilo, claude-code, cursor and vscode.",
-        soft_wrap=True,
+        "The other hosts are codex, kilo, claude-code, cursor and vscode."
     )
 
 

@@ -8,7 +8,6 @@ from contextlib import AsyncExitStack
 from typing import Any
 
 from rich.console import Console
-from rich.padding import Padding
 from rich.text import Text
 
 from bearings.errors import UserError
@@ -72,8 +71,8 @@ class _Chat:
         if reply.is_error:
             raise UserError(reply.text)
         answer = reply.text.split("\n")
-        text = Text("\n".join(answer[:lines]))
+        for line in answer[:lines]:
+            self._console.print(Text(f"    {line}"))
         if len(answer) > lines:
-            text.append(f"\n... and {counted(len(answer) - lines, 'more line')}", style="dim")
-        self._console.print(Padding.indent(text, 4))
+            self._console.print(Text(f"    ... and {counted(len(answer) - lines, 'more line')}", style="dim"))
         return reply.text

@@ -64,6 +64,7 @@ _DONE_NOTES = [
 _BLOCKED_NOTES = [
     "waiting for read access to the exchange rates",
     "the ABAP start routine is undocumented; asked the SAP team",
+    "2% of rows have no company code; the business is to decide what to do with them",
     "нет описания правил округления, запрошено у аналитиков",
 ]
 
