@@ -3,6 +3,9 @@
 // Past these a drawing is slow to make and says nothing more.
 const MOST_TABLES = 1500;
 const MOST_LINKS = 5000;
+// In a drawing of more than the first, a table's own neighbours lie screens apart, so it opens with the second.
+const LARGE_CHAIN = 400;
+const OPENING_TABLES = 100;
 
 /** A map from the table, and each one that it leads to along "sources" or "targets", to its distance in links. */
 export function reach(table, along, within = () => true) {
@@ -13,8 +16,11 @@ export function reach(table, along, within = () => true) {
   return distances;
 }
 
-/** The totals are those of the whole chain; `tables` is what the direction, the depth and the limits leave of it. */
-export function chainOf(table, direction, depth) {
+/**
+ * The counts are those of the whole chain; `tables` is what the direction, the depth and the limits leave of it.
+ * With no depth given, one is chosen.
+ */
+export function chainOf(table, direction, givenDepth) {
   const upstream = reach(table, "sources");
   const downstream = reach(table, "targets");
   const sides = { upstream: [...upstream], downstream: [...downstream] };
@@ -22,11 +28,13 @@ export function chainOf(table, direction, depth) {
     ([, one], [, other]) => one - other,
   );
   const whole = new Set(nearestFirst.map(([each]) => each));
-  const wanted = new Set(nearestFirst.filter(([, distance]) => !depth || distance <= depth).map(([each]) => each));
+  const depth = givenDepth || (whole.size > LARGE_CHAIN ? Math.max(1, nearestFirst[OPENING_TABLES][1] - 1) : Infinity);
+  const wanted = new Set(nearestFirst.filter(([, distance]) => distance <= depth).map(([each]) => each));
   return {
     upstreamCount: upstream.size - 1,
     downstreamCount: downstream.size - 1,
-    depth: nearestFirst.at(-1)[1],
+    depth,
+    wholeDepth: nearestFirst.at(-1)[1],
     wantedCount: wanted.size,
     whole,
     tables: withinLimits(wanted),

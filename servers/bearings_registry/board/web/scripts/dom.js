@@ -10,7 +10,7 @@ export const svg = (tag, attributes, ...children) =>
 /** Children may be lists, and those that are empty or false are left out. */
 export function setChildren(element, ...children) {
   element.replaceChildren();
-  for (const child of children.flat(2)) if (child) element.append(child);
+  for (const child of children.flat(Infinity)) if (child) element.append(child);
   return element;
 }
 

@@ -3,12 +3,12 @@
 import { reach } from "./chain.js";
 import { byId, setChildren, svg } from "./dom.js";
 import { layOut, TABLE_HEIGHT } from "./layout/layout.js";
-import { counted, stateOf, toneOf } from "./parts.js";
+import { counted, iconNameOf, stateOf, toneOf } from "./parts.js";
 
 const TEXT_LEFT = 30;
 const TEXT_RIGHT = 10;
 const NAME_CHARACTERS = 40;
-const STATE_CHARACTERS = 30;
+const OWNER_CHARACTERS = 20;
 const ruler = document.createElement("canvas").getContext("2d");
 const fontFamily = getComputedStyle(document.body).fontFamily;
 
@@ -27,7 +27,7 @@ export class Drawing {
     );
   }
 
-  /** For the chosen table, whose paths are the whole drawing, only its own links light up. */
+  /** Dims what is not on a path through the table. The chosen one's paths are everywhere, so it lights only its links. */
   inspect(table) {
     const isDrawn = (each) => this.elements.has(each);
     const sides = [reach(table, "sources", isDrawn), reach(table, "targets", isDrawn)];
@@ -40,7 +40,7 @@ export class Drawing {
       const isOnPath = sides.some((side) => [from, to].every((box) => box.tables.some((each) => side.has(each))));
       const isLit = table === this.chosen ? [from, to].some((box) => box.tables[0] === table) : isOnPath;
       path.classList.toggle("lit", isLit);
-      path.classList.toggle("dimmed", !isOnPath && table !== this.chosen);
+      path.classList.toggle("dimmed", !isOnPath);
       if (isLit) path.parentNode.append(path); // Above the links that share its lane.
     }
   }
@@ -72,7 +72,11 @@ function abridged(text, most) {
 }
 
 const nameLine = (table) => abridged(table.name, NAME_CHARACTERS);
-const stateLine = (table) => abridged(stateOf(table), STATE_CHARACTERS) + (table.loadsItself ? " ↻" : "");
+
+function stateLine({ status, isReady, owner, loadsItself }) {
+  const name = abridged(status.name, NAME_CHARACTERS);
+  return stateOf({ status: { name }, isReady, owner: abridged(owner, OWNER_CHARACTERS) }) + (loadsItself ? " ↻" : "");
+}
 
 function tableWidth(table) {
   const measured = (text, font) => {
@@ -89,7 +93,7 @@ function tableElement(table, { x, y, width, height }, chain) {
   return svg(
     "g",
     {
-      class: `table ${toneOf(table.status)}${table.isReady ? " ready" : ""}`,
+      class: `table ${toneOf(table.status)}`,
       transform: `translate(${x} ${y})`,
       role: "button",
       "aria-label": `${table.name}: ${stateOf(table)}`,
@@ -98,7 +102,7 @@ function tableElement(table, { x, y, width, height }, chain) {
     svg("title", {}, [table.name, table.description, stateOf(table)].filter(Boolean).join("\n")),
     svg("rect", { class: "ring", x: -3, y: -3, width: width + 6, height: height + 6, rx: 10 }),
     svg("rect", { class: "box", width, height, rx: 7 }),
-    svg("use", { href: `#icon-${table.isReady ? "ready" : table.status.category}`, x: 8, y: TABLE_HEIGHT / 2 - 8, width: 16, height: 16 }),
+    svg("use", { href: `#icon-${iconNameOf(table)}`, x: 8, y: TABLE_HEIGHT / 2 - 8, width: 16, height: 16 }),
     svg("text", { class: "name", x: TEXT_LEFT, y: 17 }, nameLine(table)),
     svg("text", { class: "state", x: TEXT_LEFT, y: 32 }, stateLine(table)),
     more(undrawn(table.sources), "source", { x: -6, "text-anchor": "end" }),

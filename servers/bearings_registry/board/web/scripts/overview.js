@@ -115,7 +115,8 @@ function card([title, remark], content) {
 
 function readyCard() {
   return shortlistCard("ready", {
-    hint: "Open, unowned, all sources done; by tables waiting",
+    hint: "Open, unowned, all sources done",
+    measure: "tables waiting",
     empty: "Nothing is ready.",
     rank: (object) => object.holdsUp,
     line: (object) => shortlistLine(object, object.wave ? object.description : "not in the lineage", figure(object.holdsUp)),
@@ -124,7 +125,8 @@ function readyCard() {
 
 function holdingCard() {
   return shortlistCard("holding", {
-    hint: "Unfinished; by unfinished tables downstream",
+    hint: "Unfinished, with work downstream",
+    measure: "tables waiting",
     empty: "Nothing is waiting for anything.",
     rank: (object) => object.holdsUp,
     line: (object) => shortlistLine(object, stateOf(object), figure(object.holdsUp)),
@@ -150,13 +152,19 @@ function oldClaimsCard() {
   });
 }
 
-function shortlistCard(only, { hint, empty, rank, line }) {
+function shortlistCard(only, { hint, measure, empty, rank, line }) {
   const { title, has } = kinds[only];
   const all = objects.filter(has).sort((one, other) => rank(other) - rank(one));
   return html(
     "section",
     { class: "card", "aria-label": title },
-    html("header", {}, html("h2", {}, title), html("span", { class: "count" }, figure(all.length)), html("p", { class: "hint" }, hint)),
+    html(
+      "header",
+      {},
+      html("h2", {}, title),
+      html("span", { class: "count" }, figure(all.length)),
+      html("p", { class: "hint" }, hint, all.length && measure && html("span", { class: "number" }, measure)),
+    ),
     html("ol", { class: "shortlist" }, all.slice(0, SHORTLIST_LINES).map(line)),
     !all.length && html("p", { class: "empty" }, empty),
     all.length > SHORTLIST_LINES && html("a", { class: "see-all", href: linkTo({ only }) }, `See all ${figure(all.length)}`),

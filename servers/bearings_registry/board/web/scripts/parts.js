@@ -12,6 +12,7 @@ export const claimAge = ({ claimDays }) => (claimDays === undefined ? "" : claim
 export const toneOf = (status) => `tone ${status.category} shade-${status.shade % SHADES}`;
 export const stateOf = (object) => [object.status.name, object.isReady && "ready", object.owner].filter(Boolean).join(" · ");
 
+export const iconNameOf = (object) => (object.isReady ? "ready" : object.status.category);
 export const icon = (name) => svg("svg", { class: "icon", "aria-hidden": true }, svg("use", { href: `#icon-${name}` }));
 
 export function badge({ status, isReady }) {
@@ -32,7 +33,7 @@ export function shortlistLine(object, remark, measure) {
     html(
       "a",
       { class: toneOf(object.status), href: tableLink(object), title: `${object.name}\n${remark}` },
-      icon(object.status.category),
+      icon(iconNameOf(object)),
       html("span", { class: "name clipped" }, object.name),
       html("span", { class: "quiet clipped" }, remark),
       measure && html("span", { class: "number" }, measure),

@@ -41,20 +41,21 @@ export function showTable(route) {
   byId("copy-link").textContent = "Copy link";
   if (!table) showUnknown(route.table);
   else if (!table.wave) showDetails(table, true);
-  else showChain(table, route.direction ?? "", Math.max(0, Number.parseInt(route.depth) || 0));
+  else showChain(table, route.direction ?? "", route.depth === "all" ? Infinity : Math.max(0, Number.parseInt(route.depth)));
 }
 
 function showChain(table, direction, depth) {
   const chain = chainOf(table, direction, depth);
   byId("chain-totals").textContent = `${figure(chain.upstreamCount)} upstream, ${figure(chain.downstreamCount)} downstream`;
   byId("chain-direction").value = direction;
-  const depths = new Set([...DEPTHS.filter((each) => each < chain.depth), depth || ""]);
-  const options = [...depths].filter(Boolean).map((each) => new Option(`Within ${counted(each, "link")}`, each));
-  setChildren(byId("chain-depth"), new Option("Whole chain", ""), options).value = depth || "";
+  const depths = [...new Set([...DEPTHS, chain.depth])].filter((each) => each < chain.wholeDepth);
+  const options = depths.sort((one, other) => one - other).map((each) => new Option(`Within ${counted(each, "link")}`, each));
+  setChildren(byId("chain-depth"), new Option("Whole chain", "all"), options);
+  byId("chain-depth").value = chain.depth < chain.wholeDepth ? chain.depth : "all";
   byId("chain-cut").hidden = chain.tables.size === chain.whole.size;
   byId("chain-cut").textContent =
     `Drawn: the nearest ${figure(chain.tables.size)} of ${counted(chain.whole.size, "table")}` +
-    (chain.tables.size < chain.wantedCount ? ", which is all that one drawing holds." : ".") +
+    (chain.tables.size < chain.wantedCount ? ", all that one drawing holds." : ". “Whole chain” draws more.") +
     " A + marks where the chain goes on.";
   drawing = new Drawing(table, chain);
   inspect(table);

@@ -48,7 +48,7 @@ export class Viewport {
 
   fit() {
     const { width, height } = this.#size;
-    const scale = Math.min((width - MARGIN) / this.content.width, (height - 2 * MARGIN) / this.content.height);
+    const scale = Math.min((width - 1.5 * MARGIN) / this.content.width, (height - 2 * MARGIN) / this.content.height);
     this.scale = Math.min(scale, ZOOM.natural);
     this.#centreOn(this.content.width / 2, this.content.height / 2);
   }

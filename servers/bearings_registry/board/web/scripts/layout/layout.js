@@ -10,7 +10,7 @@ import { place } from "./positions.js";
 export const TABLE_HEIGHT = 40;
 const FEWEST_TWINS = 4;
 const TWIN_GAP = 6;
-const TWINS_ASPECT = 0.8; // The width of a frame of twins to its height.
+const TWINS_ASPECT = 1.5; // The width of a frame of twins to its height.
 
 /** Gives `places` (a rectangle for each table), `frames` around twins, `links` between boxes, and the whole size. */
 export function layOut(tables, chosen, widthOf) {

@@ -2,9 +2,9 @@
 
 import { sumOf } from "./order.js";
 
-const BOX_GAP = 12;
-const LANE_GAP = 8;
-const COLUMN_GAP = { least: 44, most: 180, perRise: 0.1 };
+const BOX_GAP = 14;
+const LANE_GAP = 10;
+const COLUMN_GAP = { least: 52, most: 180, perRise: 0.1 };
 const ROUNDS = 30;
 
 /** Returns the size of the whole. */
@@ -16,7 +16,7 @@ export function place(columns) {
     for (const column of [...columns, ...columns.toReversed()]) settle(column, pull);
   }
   const top = Math.min(...columns.map(([first]) => first.y - first.height / 2));
-  for (const slot of columns.flat()) slot.y -= top;
+  for (const slot of columns.flat()) slot.y = Math.round(slot.y - top);
   const height = Math.max(...columns.map((column) => column.at(-1).y + column.at(-1).height / 2));
   return { width: spreadColumns(columns), height };
 }

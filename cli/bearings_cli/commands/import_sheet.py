@@ -1,0 +1,62 @@
+"""`bearings import`."""
+
+from pathlib import Path
+
+import click
+
+from bearings.errors import UserError
+from bearings.names import key_of
+from bearings.settings.flags import Settings
+from bearings_cli.options import with_settings
+from bearings_cli.terminal import long_call
+from bearings_registry.plan import Plan
+from bearings_registry.registry import Registry
+from bearings_registry.sheets.importing import Import
+from bearings_registry.sheets.reading import open_workbook
+from bearings_registry.writes.change import Decision
+
+
+@click.command("import")
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--map", "maps", metavar="OLD=NEW", multiple=True, help="Read the status OLD as NEW. Repeatable.")
+@click.option("--dry-run", is_flag=True, help="Show the changes, and write nothing.")
+@with_settings
+def import_sheet(settings: Settings, file: Path, maps: tuple[str, ...], dry_run: bool) -> None:
+    """Load a status sheet into the registry, in one commit.
+
+    An empty cell changes nothing, and an object that someone else holds is left as it is.
+    """
+    if settings.read_only and not dry_run:
+        raise UserError(
+            "Nothing was written, because --read-only or BEARINGS_READ_ONLY is set. "
+            "Unset it to import, or add --dry-run to see the changes."
+        )
+    translations, registry = _translations(maps), Registry(settings)
+    with long_call(settings, f"Importing {file.name}") as call:
+        book = open_workbook(file.expanduser())
+
+        def decide(plan: Plan) -> Decision:
+            call.report("comparing it with the registry")
+            decision = Import(plan, call.user, book, translations).decision()
+            call.report(f"{len(decision.changes):,} to change")
+            return decision
+
+        if dry_run:
+            with registry.reading(call) as plan:
+                decision = decide(plan)
+                decision.writes(plan)  # Finds now the records that could not be written.
+                reply = "\n".join([*decision.reply, "That was a dry run: nothing was written.", *plan.notices])
+        else:
+            reply = registry.write(call, decide)
+    click.echo(reply)
+
+
+def _translations(maps: tuple[str, ...]) -> dict[str, str]:
+    translations: dict[str, str] = {}
+    for given in maps:
+        old, _, new = given.rpartition("=")
+        if not old.strip() or not new.strip():
+            raise UserError(f"Write --map '{given}' as OLD=NEW, as in --map \"Готово=finished\".")
+        if key_of(translations.setdefault(key_of(old), new)) != key_of(new):
+            raise UserError(f"--map translates '{old}' in two ways. Keep one.")
+    return translations

@@ -1,0 +1,1 @@
+"""Statuses to a spreadsheet and back. Whatever `exporting` writes, `importing` finds nothing new in."""
