@@ -56,7 +56,7 @@ class Registry:
             attempt += 1
             try:
                 with self._lent(replica, call, refresh=not from_memory) as plan:
-                    if replica.stale and not from_memory:
+                    if replica.stale:
                         raise UserError(f"Nothing was written. {replica.notice}")
                     decision = decide(plan)
                     writes, cursor = decision.writes(plan), replica.cursor

@@ -21,7 +21,7 @@ if sys.platform == "win32":
     _NO_WINDOW = subprocess.CREATE_NO_WINDOW
 else:
     _USUAL_FOLDERS = ["/usr/bin", "/bin", "/usr/local/bin", "/opt/homebrew/bin", "/opt/local/bin"]
-    _DEFAULTS = {}
+    _DEFAULTS = dict[str, str]()
     _NO_WINDOW = 0
 
 _FIXED = {

@@ -7,10 +7,11 @@ from urllib.parse import unquote
 
 from bearings.errors import UserError
 from bearings.wording import shortened
+from bearings_registry.stores.interface import Unknown
 
 # People paste passwords unescaped, so one runs to the last @, unless what follows the colon is a port and a path.
 _PASSWORD = re.compile(r"([^:/]+://)([^/:\[]*):(?!\d+/)(.*)@(.*)", re.DOTALL)
-_HTTP_USER = re.compile(r"(?<=://)[^/\s]*@")  # May be an access token.
+_URL_USER = re.compile(r"(?<=://)[^/\s]*@")  # May be an access token.
 _SSH_REFUSAL = re.compile(r"Permission denied \(|Permission denied, please|Host key verification failed")
 
 
@@ -33,19 +34,22 @@ class Remote:
         if match := _PASSWORD.fullmatch(location):
             scheme, user, password, rest = match.groups()
             return cls(f"{scheme}{user}@{rest}" if user else scheme + rest, unquote(user), unquote(password))
-        named = _HTTP_USER.search(location)
+        named = _URL_USER.search(location)
         return cls(location, unquote(named[0][:-1]) if named else "")
 
     def __str__(self) -> str:
-        return _HTTP_USER.sub("", self.url)
+        return _URL_USER.sub("", self.url)
 
     def quoted(self, said: str) -> str:
         """What a program said, fit for a reply."""
         said = said.replace(self.password, "***") if self.password else said
-        return shortened(_HTTP_USER.sub("", said), 700).rstrip(".")
+        return shortened(_URL_USER.sub("", said), 700).rstrip(".")
 
     def unreachable(self, said: str) -> Unreachable:
         return Unreachable(f"Cannot reach {self} ({self.quoted(said)}). Check the network or VPN, and the address.")
+
+    def unconfirmed(self, said: str) -> Unknown:
+        return Unknown(f"{self} did not confirm the commit ({self.quoted(said)}), and it may have landed")
 
     def ssh_refusal(self, said: str) -> UserError | None:
         if not _SSH_REFUSAL.search(said):

@@ -28,10 +28,14 @@ _NOT_FOUND = re.compile(r"repository .*not found|does not appear to be a git rep
 _NETWORK = re.compile(
     r"Could not resolve|unable to look up|(Failed|unable|Couldn't|Could not) (to )?connect|timed out|is unreachable"
     r"|No route to host|Connection (refused|reset|closed|was)|hung up|early EOF|unexpected disconnect|Empty reply"
-    r"|(Recv|Send) failure|(error:|HTTP) 50[234]|RPC failed; curl|Could not read from remote repository",
+    r"|(Recv|Send) failure|(error:|HTTP) 50[234]|RPC failed; curl|Could not read from remote repository"
+    r"|SSL_ERROR_SYSCALL|TLS connection was non-properly terminated|failed to receive handshake",
     re.IGNORECASE,
 )
-_DAMAGE = re.compile(r"corrupt|bad object|not a git repository|is empty|\.lock|unable to read|did not send all|broken")
+_DAMAGE = re.compile(
+    r"corrupt|bad object|not a git repository|is empty|Unable to create|cannot lock ref|unable to read"
+    r"|did not send all|broken"
+)
 
 
 def git(
@@ -49,7 +53,7 @@ class Client:
         self.remote = remote
         self.settings = dict(settings)
         added = [*carried, ("gc.autoDetach", "false"), ("maintenance.autoDetach", "false")]
-        self._variables = {}
+        self._variables: dict[str, str] = {}
         if remote.password:
             added += [("credential.helper", ""), ("credential.helper", _PASSWORD_HELPER)]
             self._variables |= {"BEARINGS_LOGIN": remote.user, "BEARINGS_PASSWORD": remote.password}
@@ -74,27 +78,28 @@ class Client:
     def failure(self, done: Finished) -> UserError:
         if failure := self.refusal(done):
             return failure
-        if _DAMAGE.search(done.errors):
+        errors = _unquoted(done)
+        if _DAMAGE.search(errors):
             return Damaged(f"Git failed on {self.remote}: {self.said(done)}.")
-        if done.code is None or _NETWORK.search(done.errors):
+        if done.code is None or _NETWORK.search(errors):
             return self.remote.unreachable(self.said(done))
         return UserError(f"Git failed on {self.remote}: {self.said(done)}.")
 
     def refusal(self, done: Finished) -> UserError | None:
         """The error, if the server answered and turned us away."""
-        remote, said = self.remote, self.said(done)
+        remote, said, errors = self.remote, self.said(done), _unquoted(done)
         if refusal := remote.ssh_refusal(done.errors):
             return refusal
-        if _LOGIN.search(done.errors):
+        if _LOGIN.search(errors):
             way_out = f"Run `git ls-remote {remote}` in a terminal, and let a credential helper save your login."
             way_out = "Correct the user and password in the URL." if remote.password else way_out
             return UserError(f"The login to {remote} was refused ({said}). {way_out}")
-        if _ACCESS.search(done.errors):
+        if _ACCESS.search(errors):
             return UserError(f"Access to {remote} was refused ({said}). Ask its administrator for write access.")
-        if _CERTIFICATE.search(done.errors):
+        if _CERTIFICATE.search(errors):
             return UserError(f"The certificate of {remote} is not trusted ({said}). Set git's http.sslCAInfo.")
         is_path = Path(remote.url).is_absolute() or remote.url.startswith("file:")
-        if _NOT_FOUND.search(done.errors) and not is_path:
+        if _NOT_FOUND.search(errors) and not is_path:
             return UserError(f"No Git repository was found at {remote} ({said}). Check the address and your access.")
         return None
 
@@ -102,3 +107,8 @@ class Client:
         said = done.errors.partition("\nPlease make sure you have the correct access rights")[0]
         lines = [line for line in said.splitlines() if not line.startswith(("hint:", "error: failed to push some"))]
         return self.remote.quoted(" ".join(re.sub(r"^(remote|fatal|error): ?", "", line) for line in lines))
+
+
+def _unquoted(done: Finished) -> str:
+    """Without URLs and paths: a repository may well be called certificates."""
+    return re.sub(r"(?<!\w)'[^'\n]*'", "''", done.errors)

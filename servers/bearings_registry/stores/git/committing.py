@@ -22,7 +22,9 @@ _OPERATION_TRAILER = "Bearings-Operation"  # Without it, two equal claims in one
 
 _ACCEPTED = re.compile(rb"^[ *+=]\t", re.MULTILINE)
 _REJECTED = re.compile(rb"^!\t.*\t\[(remote )?rejected\] \((.*)\)", re.MULTILINE)
-_BY_POLICY = re.compile(r"declined|protected|prohibited|denied|not (allowed|permitted)|rule|checked out", re.I)
+_BY_POLICY = re.compile(
+    r"declined|protected|prohibited|denied|not (allowed|permitted)|rule violation|checked out", re.I
+)
 _PROTECTED = re.compile(r"protected|GH006|GH013|TF402455|pull request|merge request", re.IGNORECASE)
 _NEVER_CONNECTED = re.compile(r"unable to (access|connect|look up)|ssh: (connect|Could not resolve)|does not appear")
 _PAUSES_SECONDS = (0, 0.3, 1.0)  # For another push to finish, or a connection to come back.
@@ -55,7 +57,7 @@ class Committing:
                     return outcome
                 if not self._fits(outcome):
                     return Conflict()
-                if attempt == 1:  # The tip that we remembered was merely old: there is no sign of a crowd yet.
+                if attempt == 1 and self._call.seconds_left:  # The tip was merely old: no sign of a crowd yet.
                     base = outcome
                     continue
                 back_off(attempt, time.monotonic() - started, self._call)
@@ -91,10 +93,7 @@ class Committing:
                     raise  # git saw that the branch had moved, and sent nothing.
                 in_doubt = in_doubt or done
         if in_doubt:
-            return Unknown(
-                f"{self._client.remote} did not confirm the commit ({self._client.said(in_doubt)}), "
-                "and could not be asked whether it landed"
-            )
+            return self._client.remote.unconfirmed(self._client.said(in_doubt))
         raise UserError(
             f"{self._client.remote} does not take the commit ({self._why(done)}). Ask its administrator: "
             "a crash may have left the branch locked, or the disk may be full."

@@ -61,7 +61,11 @@ class Committing:
         for done in self._sendings(folder):
             if revision := _revision(done):
                 return revision
+            if not self._call.seconds_left:
+                break
             try:
+                if answered and self._is_folder_gone():
+                    return Conflict()
                 if revision := self._logged():
                     return revision
             except UserError:
@@ -70,10 +74,7 @@ class Committing:
                 return Conflict()
             if answered and codes(done) == codes(first):
                 raise self._client.failure(done)  # The server's own failure, such as a full disk.
-        return Unknown(
-            f"{self._client.remote} did not confirm the commit ({self._client.said(first)}), "
-            "and could not be asked whether it landed"
-        )
+        return self._client.remote.unconfirmed(self._client.said(first))
 
     def _stage(self, folder: Path) -> None:
         actions = [word for url in self._new_folders for word in ("mkdir", url)]
@@ -99,9 +100,13 @@ class Committing:
             # Time is kept back for finding out what became of it.
             yield self._client.run("svnmucc", *arguments, seconds=self._call.seconds_left * 0.7, folder=folder)
 
+    def _is_folder_gone(self) -> bool:
+        url = self._client.url
+        return (
+            url not in self._new_folders and self._client.revision_of(url, "HEAD", self._call.seconds_left / 2) is None
+        )
+
     def _logged(self) -> int | None:
-        if not self._call.seconds_left:
-            raise UserError("No time is left to read the log.")
         options = ("--revision", f"HEAD:{self._base}", "--with-revprop", _OPERATION_PROPERTY)
         # A folder that this commit makes has no log until it lands; the one above it has.
         url = min([self._client.url, *(new.rpartition("/")[0] for new in self._new_folders)], key=len)

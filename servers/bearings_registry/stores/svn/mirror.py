@@ -39,7 +39,9 @@ class SvnMirror(Mirror[SvnSnapshot]):
         self._client = client
 
     def download(self, slot: Slot, known: SvnSnapshot | None, seconds: float) -> SvnSnapshot:
-        client, is_new = self._client, not slot.mirror.exists()
+        client, is_new = self._client, not (slot.mirror / ".svn" / "wc.db").exists()
+        if is_new:
+            slot.clear()
         done = self._checkout_or_update(slot, seconds, is_new)
         if codes(done) & _NEEDS_CLEANUP:
             client.run("svn", "cleanup", f"{slot.mirror}@", seconds=seconds)

@@ -65,7 +65,7 @@ class SvnStore:
     def _send(self, commit: Commit, call: Call) -> int | Conflict | Unknown:
         client = self._connected(call).client
         snapshot: SvnSnapshot = commit.cursor
-        read_at, new_folders = snapshot.revision, []
+        read_at, new_folders = snapshot.revision, list[str]()
         if read_at is None:
             read_at, new_folders = _missing_folders(client, call)
             if not new_folders:
