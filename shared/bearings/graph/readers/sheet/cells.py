@@ -25,7 +25,7 @@ _NOTHING = re.compile(
     r"[-‐‑–—―−_.]+|[(<\[]?(?:n[/\\.]?a\.?|none|null|nil|nan|blank|empty"
     r"|not (?:applicable|available|mapped|used|required)"
     r"|no (?:source|dependenc(?:y|ies)|mapping)|нет|н[/\\.][дап]\.?|нет (?:источника|данных)|отсутствует|пусто|немає"
-    r"|не (?:применимо|используется|требуется))[)>\]]?|\\n|\[\]|\{\}",
+    r"|не (?:применимо|используется|требуется))[)>\]]?(?: \(.*\)| [-–—] .*)?|\\n|\[\]|\{\}",
     re.IGNORECASE,
 )
 _DITTO = re.compile(r"[\"”〃↑]|''|-+ ?(?://|\"|«|») ?-+|ditto|(?:same )?as above|то же|см\.? выше", re.IGNORECASE)
@@ -39,7 +39,7 @@ _GENERATED = re.compile(
     r"[(<\[]?(?:(?:(?:system|auto|etl)[ -]?)?(?:derived|calculated|computed|generated|hard[ -]?coded?|constant)"
     r"(?: (?:value|field|column|key|(?:in|by) \w+))?|(?:default|static|fixed) value|surrogate key|auto[ -]?increment"
     r"|sysdate|current_(?:date|timestamp)|\w+\(\)|константа|хардкод|генерируется|вычисляется"
-    r"|(?:вычисляемое|расч[её]тное|техническое) поле)[)>\]]?",
+    r"|(?:вычисляемое|расч[её]тное|техническое) поле)[)>\]]?(?: \(.*\)| [-–—] .*)?",
     re.IGNORECASE,
 )
 _SQL_START = (

@@ -46,7 +46,7 @@ def _with_role(columns: Sequence[Column], role: str) -> list[Column]:
 def _neutral(columns: Sequence[Column]) -> list[Column]:
     """The likeliest columns of names that have no role: `Table` beats `Staging table`, but `Mart table` does not."""
     titled = [c for c in columns if not c.heading.role and c.heading.kind and c.may_name_tables]
-    tables = [column for column in titled if column.heading.kind == "table" and column.heading.unknown_words < 2]
+    tables = [column for column in titled if column.heading.kind == "table" and column.heading.unknown_words < 3]
     best = _best([column for column in titled if not column.heading.unknown_words or column in tables])
     is_plain = all(column.heading.meanings <= {"table", "name", "exact"} for column in best)
     return tables if not is_plain and len(tables) > 1 else best
@@ -156,7 +156,9 @@ def _from_one_end(
     columns: Sequence[Column], candidates: list[Column], neutral: list[Column], labels: Mapping[str, Label]
 ) -> Layout | None:
     """`Table, Depends on`; or a Source Table column in a sheet that is about one target."""
-    known = _likeliest(candidates)
+    # Beside `Depends on`, a Source or a Source File is where the row came from.
+    is_listed = any(column.heading.is_relative for column in candidates)
+    known = _likeliest([c for c in candidates if not is_listed or c.heading.is_relative or c.heading.kind == "table"])
     heading = known[0].heading
     is_source = heading.role == SOURCE
     is_clear = heading.says_table or heading.is_relative

@@ -16,6 +16,7 @@ from bearings.wording import shortened
 _NOT_A_NAME = re.compile(
     r"\d{4}-\d\d-\d\d\S*|\d\d?[./]\d\d?[./]\d{2,4}|[\d ]+[.,]\d+|[\d.,]+ ?%|yes|no|true|false|да|нет"
     r"|n?(?:var)?char2?\b.*|(?:big|small)?int(?:eger)?|(?:decimal|numeric|number) ?\(.*"
+    r"|.*[/\\].*\.(?:sql|py)|\w+\.(?:sql|py|dtsx|ipynb)"  # A Source File that is the script which states the link.
 )
 _SAMPLED_ROWS, _SAMPLED_VALUES = 5000, 200
 

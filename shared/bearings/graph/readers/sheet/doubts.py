@@ -12,7 +12,7 @@ from bearings.names import key_of, tidy
 from bearings.tables import cell_at
 from bearings.wording import listed
 
-_REMARK = re.compile(r" \(| [+&/] |[_.]\w* |\?")
+_REMARK = re.compile(r" \(| [+&/] |[_.]\w* |\?| [a-z]\w?$")
 
 
 def doubts_of(found: Harvest) -> Iterator[str]:

@@ -64,7 +64,7 @@ def test_an_odd_name_stays_whole(name):
 
 
 @pytest.mark.parametrize(
-    "cell", ["", "\xa0", "-", "—", "N/A", "n/a", "NULL", "(none)", "нет", "Hardcoded", "GETDATE()"]
+    "cell", ["", "\xa0", "-", "—", "N/A", "n/a", "NULL", "(none)", "N/A (new)", "нет", "Hardcoded", "GETDATE()"]
 )
 def test_a_target_with_no_source_is_declared(cell):
     reading = with_source(cell)
