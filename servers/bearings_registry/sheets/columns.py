@@ -113,9 +113,9 @@ def _name_column(headers: Sequence[Header], sample: Sequence[Row], is_known: IsK
     """Of the columns that hold known names, the one whose header is surest; if none does, just the surest."""
     named = [column for column, header in enumerate(headers) if header.role == "object"]
     named.sort(key=lambda column: headers[column].doubt)
-    # With no better header than `Name`, the names may be under any word: InfoProvider, ADSO.
+    # With no better header than `Name`, the names may be under any word (InfoProvider, ADSO) or none.
     is_vague = all(headers[column].doubt >= read_header("name").doubt for column in named)
-    others = [column for column, header in enumerate(headers) if is_vague and header.role == "field"]
+    others = [column for column, each in enumerate(headers) if is_vague and (each.role == "field" or not each.text)]
     known = {column: sum(is_known(cell_at(row, column)) for row in sample) for column in (*named, *others)}
     enough = max(known.values(), default=0) / 2
     likely = [column for column, count in known.items() if count > (enough if column in named else len(sample) / 2)]

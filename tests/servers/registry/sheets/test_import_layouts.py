@@ -16,6 +16,7 @@ def values(team, name):
         ("Наименование объекта", "Состояние", "Исполнитель (ФИО)", "Примечание"),
         ("Техническое имя", "Статус\nпереноса", "Кто делает", "Заметки"),
         ("InfoProvider", "STATUS:", "Responsible", "note"),
+        ("", "Status", "Owner", "Notes"),
     ],
 )
 @pytest.mark.parametrize("step", [1, -1])
