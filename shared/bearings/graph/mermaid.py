@@ -12,6 +12,9 @@ _MOST_LINKS = 500  # Mermaid refuses to draw more.
 _MOST_TABLES = REPLY_CHARACTERS // 8  # No table's line is shorter.
 _SYNTAX = re.compile(r"[^\w ./-]|(?<![^\W_])_|_(?![^\W_])")  # An underscore outside a word is Markdown emphasis.
 _KEYWORD = re.compile(r"(?i)(?<=direction) ")  # Mermaid finds `direction LR` even inside quotes.
+# Mermaid 11 unescapes a label of several lines, then acts on `\n`, `$$math$$` and `fa:fa-icon`. A joiner parts them.
+_MARKUP = re.compile(r"(?<=\\)(?=n)|(?<=\$)(?=\$)|(?<=:)(?=fa-)")
+_INVISIBLE_JOINER = "\u2060"
 
 # A table's lines of text, and its class in `styles` or nothing.
 Describe = Callable[[str], tuple[Sequence[str], str]]
@@ -60,4 +63,5 @@ def _flowchart(graph: Graph, tables: Sequence[str], describe: Describe, styles: 
 
 
 def _escaped(text: str) -> str:
+    text = _MARKUP.sub(_INVISIBLE_JOINER, text)
     return _KEYWORD.sub("#32;", _SYNTAX.sub(lambda sign: f"#{ord(sign[0])};", text))

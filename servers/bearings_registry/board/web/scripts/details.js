@@ -22,7 +22,12 @@ export function showDetails(object, isChosen) {
     byId("details"),
     header,
     object.problem && html("p", { class: "problem" }, object.problem),
-    facts.length && html("dl", {}, facts.map(([name, value]) => [html("dt", {}, name), html("dd", {}, value)])),
+    facts.length &&
+      html(
+        "dl",
+        {},
+        facts.map(([name, value]) => [html("dt", {}, name), html("dd", {}, value)]),
+      ),
     notesSection(object.notes),
     neighboursSection("Loaded from", object.sources),
     neighboursSection("Loads", object.targets),
@@ -31,7 +36,10 @@ export function showDetails(object, isChosen) {
 
 export function showUnknown(name) {
   const advice = "It may have been renamed, or the link may be for another board. Try the search.";
-  setChildren(byId("details"), html("header", {}, html("h2", {}, `No object “${name}” on this board`), html("p", {}, advice)));
+  setChildren(
+    byId("details"),
+    html("header", {}, html("h2", {}, `No object “${name}” on this board`), html("p", {}, advice)),
+  );
 }
 
 function factsOf(object) {
@@ -39,7 +47,10 @@ function factsOf(object) {
   const unfinishedSources = object.sources.filter(isUnfinished).length;
   return [
     ["Owner", owner],
-    ["Claimed", claimedAt && claimedAt.replace(/^([\d-]{10})T.*/, "$1") + (claimAge(object) && ` (${claimAge(object)} ago)`)],
+    [
+      "Claimed",
+      claimedAt && claimedAt.replace(/^([\d-]{10})T.*/, "$1") + (claimAge(object) && ` (${claimAge(object)} ago)`),
+    ],
     ["Wave", wave ? figure(wave) : board.hasLineage && "none: it is not in the lineage"],
     ["Sources", unfinishedSources && `${figure(unfinishedSources)} of ${figure(object.sources.length)} not done`],
     ["Holds up", holdsUp && counted(holdsUp, "unfinished table")],

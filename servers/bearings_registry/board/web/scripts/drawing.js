@@ -15,15 +15,19 @@ const fontFamily = getComputedStyle(document.body).fontFamily;
 export class Drawing {
   constructor(chosen, chain) {
     this.chosen = chosen;
-    this.layout = layOut(chain.tables, chosen, tableWidth);
+    this.layout = layOut(chain, chosen, tableWidth);
     const { places, links, frames } = this.layout;
     this.elements = new Map([...places].map(([table, place]) => [table, tableElement(table, place, chain)]));
     this.elements.get(chosen).classList.add("chosen");
     this.paths = new Map(links.map((link) => [link, linkElement(link)]));
-    setChildren(byId("drawing"), svg("g", {}, [...this.paths.values()]), frames.map(frameElement), [...this.elements.values()]);
+    setChildren(byId("drawing"), svg("g", {}, [...this.paths.values()]), frames.map(frameElement), [
+      ...this.elements.values(),
+    ]);
     setChildren(
       byId("minimap-tables"),
-      [...places].map(([table, place]) => svg("rect", { ...place, class: table === chosen ? "chosen" : toneOf(table.status) })),
+      [...places].map(([table, place]) =>
+        svg("rect", { ...place, class: table === chosen ? "chosen" : toneOf(table.status) }),
+      ),
     );
   }
 
@@ -41,7 +45,9 @@ export class Drawing {
       const isLit = table === this.chosen ? [from, to].some((box) => box.tables[0] === table) : isOnPath;
       path.classList.toggle("lit", isLit);
       path.classList.toggle("dimmed", !isOnPath);
-      if (isLit) path.parentNode.append(path); // Above the links that share its lane.
+      // Links share lanes, so the stronger must lie on top.
+      if (isLit) path.parentNode.append(path);
+      else if (!isOnPath) path.parentNode.prepend(path);
     }
   }
 
@@ -49,9 +55,12 @@ export class Drawing {
   neighbour(table, key) {
     const { places } = this.layout;
     const here = places.get(table);
-    const inLine = (sign) => [...places].filter(([, { x, y }]) => x < here.x + here.width && x >= here.x && sign * (y - here.y) > 0);
+    const inLine = (sign) =>
+      [...places].filter(([, { x, y }]) => x < here.x + here.width && x >= here.x && sign * (y - here.y) > 0);
     const beside = (sign, linked) => {
-      const near = [...places].filter(([, { x, y }]) => y === here.y && sign * (x - here.x) > 0 && Math.abs(x - here.x) < here.width + TEXT_RIGHT);
+      const near = [...places].filter(
+        ([, { x, y }]) => y === here.y && sign * (x - here.x) > 0 && Math.abs(x - here.x) < here.width + TEXT_RIGHT,
+      );
       return near.length ? near : linked.filter((each) => places.has(each)).map((each) => [each, places.get(each)]);
     };
     const candidates = {
@@ -68,7 +77,9 @@ export class Drawing {
 /** Cut in the middle, because coded names differ at both ends. */
 function abridged(text, most) {
   const letters = [...text];
-  return letters.length <= most ? text : `${letters.slice(0, most / 2).join("")}…${letters.slice(1 - most / 2).join("")}`;
+  return letters.length <= most
+    ? text
+    : `${letters.slice(0, most / 2).join("")}…${letters.slice(1 - most / 2).join("")}`;
 }
 
 const nameLine = (table) => abridged(table.name, NAME_CHARACTERS);
@@ -83,13 +94,21 @@ function tableWidth(table) {
     ruler.font = `${font} ${fontFamily}`;
     return ruler.measureText(text).width;
   };
-  return Math.ceil(TEXT_LEFT + Math.max(measured(nameLine(table), "600 13px"), measured(stateLine(table), "11px")) + TEXT_RIGHT);
+  return Math.ceil(
+    TEXT_LEFT + Math.max(measured(nameLine(table), "600 13px"), measured(stateLine(table), "11px")) + TEXT_RIGHT,
+  );
 }
 
 function tableElement(table, { x, y, width, height }, chain) {
   const undrawn = (some) => some.filter((each) => chain.whole.has(each) && !chain.tables.has(each)).length;
   const more = (count, noun, attributes) =>
-    count && svg("text", { class: "more", y: 14, ...attributes }, `+${count}`, svg("title", {}, `${counted(count, noun)} not drawn`));
+    count &&
+    svg(
+      "text",
+      { class: "more", y: 14, ...attributes },
+      `+${count}`,
+      svg("title", {}, `${counted(count, noun)} not drawn`),
+    );
   return svg(
     "g",
     {
@@ -125,5 +144,8 @@ function linkElement({ route, isBackward }) {
     const middle = (last.columnRight + end) / 2;
     return `H${last.columnRight}C${middle} ${level(last)} ${middle} ${level(slot)} ${end} ${level(slot)}H${slot.x - 1}`;
   });
-  return svg("path", { class: isBackward ? "link backward" : "link", d: `M${first.x + first.width} ${level(first)}${steps.join("")}` });
+  return svg("path", {
+    class: isBackward ? "link backward" : "link",
+    d: `M${first.x + first.width} ${level(first)}${steps.join("")}`,
+  });
 }

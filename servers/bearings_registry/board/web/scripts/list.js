@@ -16,7 +16,13 @@ const listColumns = [
   { id: "owner", title: "Owner", value: (object) => object.owner || undefined },
   { id: "claim", title: "Held for", value: (object) => object.claimDays, cell: claimAge, largestFirst: true },
   { id: "wave", title: "Wave", value: (object) => object.wave, needsLineage: true },
-  { id: "holds", title: "Holds up", value: (object) => object.holdsUp || undefined, largestFirst: true, needsLineage: true },
+  {
+    id: "holds",
+    title: "Holds up",
+    value: (object) => object.holdsUp || undefined,
+    largestFirst: true,
+    needsLineage: true,
+  },
   { id: "note", title: "Last note", value: (object) => object.problem ?? object.notes.at(-1) },
 ].filter(isAvailable);
 
@@ -28,9 +34,21 @@ export function setUpList() {
   setChildren(byId("list-head"), listColumns.map(columnHeader));
   const owners = [...new Set(objects.map((object) => object.owner))].filter(Boolean).sort(collator.compare);
   const available = Object.entries(kinds).filter(([, kind]) => isAvailable(kind));
-  setUpFilter("only", "All objects", available.map(([id, kind]) => new Option(kind.title, id)));
-  setUpFilter("status", "Any status", byStatus(objects).map(([{ name }]) => new Option(name, name)));
-  setUpFilter("owner", "Any owner", owners.map((owner) => new Option(owner, owner)));
+  setUpFilter(
+    "only",
+    "All objects",
+    available.map(([id, kind]) => new Option(kind.title, id)),
+  );
+  setUpFilter(
+    "status",
+    "Any status",
+    byStatus(objects).map(([{ name }]) => new Option(name, name)),
+  );
+  setUpFilter(
+    "owner",
+    "Any owner",
+    owners.map((owner) => new Option(owner, owner)),
+  );
   byId("list-more").addEventListener("click", () => addRows()[0].querySelector("a").focus());
   byId("list-rows").addEventListener("keydown", walkRows);
   byId("list-rows").addEventListener("click", ({ target }) => {
@@ -48,7 +66,8 @@ export function showList(route) {
   listed = sorted(filtered(route), route.q);
   for (const name of FILTERS) byId(`filter-${name}`).value = route[name] ?? "";
   listColumns.forEach(({ id }, number) => {
-    byId("list-head").children[number].ariaSort = sortedBy === id ? "ascending" : sortedBy === `-${id}` ? "descending" : null;
+    byId("list-head").children[number].ariaSort =
+      sortedBy === id ? "ascending" : sortedBy === `-${id}` ? "descending" : null;
   });
   byId("list-count").textContent = isFiltered(route)
     ? `${figure(listed.length)} of ${figure(objects.length)}${route.wave ? `, in wave ${route.wave}` : ""}`
@@ -94,7 +113,10 @@ function sorted(some, query) {
     if (one === undefined || other === undefined) return (one === undefined) - (other === undefined);
     return sign * (typeof one === "number" ? one - other : collator.compare(one, other));
   };
-  return some.map((object) => [value(object), object]).sort(compare).map(([, object]) => object);
+  return some
+    .map((object) => [value(object), object])
+    .sort(compare)
+    .map(([, object]) => object);
 }
 
 function nameDistance(wanted) {

@@ -5,7 +5,7 @@ import { isFiltered, setUpList, showList } from "./list.js";
 import { board } from "./model.js";
 import { drawOverview } from "./overview.js";
 import { counted, icon } from "./parts.js";
-import { adjustRoute, currentRoute, linkTo } from "./route.js";
+import { adjustRoute, currentRoute, linkTo, openRoute } from "./route.js";
 import { setUpTableView, showTable } from "./table-view.js";
 
 const BROKEN_RECORDS_SHOWN = 3; // More than these start folded.
@@ -49,22 +49,29 @@ function showWarnings() {
     "details",
     brokenRecords.length <= BROKEN_RECORDS_SHOWN ? { open: "" } : {},
     html("summary", {}, `${counted(brokenRecords.length, "broken record")}: the figures below may be incomplete`),
-    html("ul", {}, brokenRecords.map((problem) => html("li", {}, problem))),
+    html(
+      "ul",
+      {},
+      brokenRecords.map((problem) => html("li", {}, problem)),
+    ),
   );
-  setChildren(byId("warnings"), warnings.map((warning) => html("p", {}, icon("blocked"), warning)), brokenRecords.length && broken);
+  setChildren(
+    byId("warnings"),
+    warnings.map((warning) => html("p", {}, icon("blocked"), warning)),
+    brokenRecords.length && broken,
+  );
   byId("warnings").hidden = !warnings.length && !brokenRecords.length;
 }
 
 function setUpSearch() {
   const search = byId("search");
   search.addEventListener("input", () => {
-    if (currentRoute().table) location.assign(linkTo({ q: search.value }));
+    if (currentRoute().table) openRoute({ q: search.value });
     else adjustRoute({ q: search.value });
   });
   search.addEventListener("keydown", (event) => {
     if (!search.value || !["Enter", "ArrowDown"].includes(event.key)) return;
     event.preventDefault();
-    showRoute(); // The last letter's own event may still be on its way.
     const first = byId("list-rows").querySelector("a");
     if (event.key === "Enter") first?.click();
     else first?.focus();
@@ -87,7 +94,12 @@ function switchTheme() {
 }
 
 byId("written-at").dateTime = board.writtenAt;
-byId("written-at").textContent = new Date(board.writtenAt).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+byId("written-at").textContent = new Date(board.writtenAt).toLocaleString("en-GB", {
+  dateStyle: "medium",
+  timeStyle: "short",
+});
+// A filter that is already set changes no address when it is clicked again, but must still lead to the list.
+byId("overview").addEventListener("click", ({ target }) => target.closest("a")?.hash === location.hash && showRoute());
 byId("theme").addEventListener("click", switchTheme);
 showWarnings();
 drawOverview();

@@ -56,7 +56,9 @@ export function matcher(query) {
 
 function wordsOf(object) {
   const { name, description, status, owner, fields, notes } = object;
-  object.words ??= searchable([name, description, status.name, owner, ...fields.map(([, value]) => value), ...notes].join(" "));
+  object.words ??= searchable(
+    [name, description, status.name, owner, ...fields.map(([, value]) => value), ...notes].join(" "),
+  );
   return object.words;
 }
 

@@ -8,7 +8,9 @@ import { linkTo } from "./route.js";
 const SHORTLIST_LINES = 6;
 
 export function drawOverview() {
-  const shortlists = board.hasLineage ? [readyCard(), holdingCard(), oldClaimsCard()] : [blockedCard(), oldClaimsCard()];
+  const shortlists = board.hasLineage
+    ? [readyCard(), holdingCard(), oldClaimsCard()]
+    : [blockedCard(), oldClaimsCard()];
   setChildren(
     byId("overview"),
     progressCard(),
@@ -58,7 +60,10 @@ function asides() {
   ];
 }
 
-const breakdown = (some) => byStatus(some).map(([status, count]) => `${figure(count)} ${status.name}`).join(", ");
+const breakdown = (some) =>
+  byStatus(some)
+    .map(([status, count]) => `${figure(count)} ${status.name}`)
+    .join(", ");
 
 function statusBar(some, size = {}) {
   const segments = byStatus(some).map(([status, count]) => {
@@ -83,18 +88,29 @@ function ownersCard() {
         { href: linkTo({ owner }), title: `${owner}: ${breakdown(theirs)}` },
         html("span", { class: "name clipped" }, owner),
         statusBar(theirs, { width: `${(100 * theirs.length) / owners[0][1].length}%` }),
-        html("span", { class: "number quiet" }, `${figure(theirs.filter(isDone).length)} of ${figure(theirs.length)} done`),
+        html(
+          "span",
+          { class: "number quiet" },
+          `${figure(theirs.filter(isDone).length)} of ${figure(theirs.length)} done`,
+        ),
       ),
     ),
   );
   return card(
     ["By owner", `${counted(owners.length, "owner")}; ${counted(work.length - owned.length, "object")} with none`],
-    owners.length ? html("ul", { class: "owners" }, lines) : html("p", { class: "empty" }, "Nobody has claimed anything yet."),
+    owners.length
+      ? html("ul", { class: "owners" }, lines)
+      : html("p", { class: "empty" }, "Nobody has claimed anything yet."),
   );
 }
 
 function wavesCard() {
-  const waves = [...grouped(work.filter((object) => object.wave), (object) => object.wave)];
+  const waves = [
+    ...grouped(
+      work.filter((object) => object.wave),
+      (object) => object.wave,
+    ),
+  ];
   const largest = waves.reduce((most, [, tables]) => Math.max(most, tables.length), 0);
   const columns = waves.map(([wave, tables]) =>
     html(
@@ -119,7 +135,8 @@ function readyCard() {
     measure: "tables waiting",
     empty: "Nothing is ready.",
     rank: (object) => object.holdsUp,
-    line: (object) => shortlistLine(object, object.wave ? object.description : "not in the lineage", figure(object.holdsUp)),
+    line: (object) =>
+      shortlistLine(object, object.wave ? object.description : "not in the lineage", figure(object.holdsUp)),
   });
 }
 
@@ -167,6 +184,7 @@ function shortlistCard(only, { hint, measure, empty, rank, line }) {
     ),
     html("ol", { class: "shortlist" }, all.slice(0, SHORTLIST_LINES).map(line)),
     !all.length && html("p", { class: "empty" }, empty),
-    all.length > SHORTLIST_LINES && html("a", { class: "see-all", href: linkTo({ only }) }, `See all ${figure(all.length)}`),
+    all.length > SHORTLIST_LINES &&
+      html("a", { class: "see-all", href: linkTo({ only }) }, `See all ${figure(all.length)}`),
   );
 }

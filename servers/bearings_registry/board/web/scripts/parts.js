@@ -7,10 +7,12 @@ const SHADES = 3;
 
 export const figure = (number) => number.toLocaleString("en");
 export const counted = (number, noun) => `${figure(number)} ${noun}${number === 1 ? "" : "s"}`;
-export const claimAge = ({ claimDays }) => (claimDays === undefined ? "" : claimDays ? counted(claimDays, "day") : "< 1 day");
+export const claimAge = ({ claimDays }) =>
+  claimDays === undefined ? "" : claimDays ? counted(claimDays, "day") : "< 1 day";
 
 export const toneOf = (status) => `tone ${status.category} shade-${status.shade % SHADES}`;
-export const stateOf = (object) => [object.status.name, object.isReady && "ready", object.owner].filter(Boolean).join(" · ");
+export const stateOf = (object) =>
+  [object.status.name, object.isReady && "ready", object.owner].filter(Boolean).join(" · ");
 
 export const iconNameOf = (object) => (object.isReady ? "ready" : object.status.category);
 export const icon = (name) => svg("svg", { class: "icon", "aria-hidden": true }, svg("use", { href: `#icon-${name}` }));

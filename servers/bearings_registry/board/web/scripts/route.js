@@ -10,5 +10,16 @@ export const tableLink = (object) => linkTo({ table: object.name });
 
 /** Change part of the present view, with no new entry in the history. */
 export function adjustRoute(changes) {
-  location.replace(linkTo({ ...currentRoute(), ...changes }));
+  history.replaceState(null, "", linkTo({ ...currentRoute(), ...changes }));
+  announceRoute();
+}
+
+export function openRoute(route) {
+  history.pushState(null, "", linkTo(route));
+  announceRoute();
+}
+
+/** At once. Through `location` the view would follow a little later, and fast typing would lose letters. */
+function announceRoute() {
+  dispatchEvent(new HashChangeEvent("hashchange"));
 }

@@ -6,7 +6,7 @@ import { byId, setChildren } from "./dom.js";
 import { Drawing } from "./drawing.js";
 import { objectNamed, objects } from "./model.js";
 import { counted, figure } from "./parts.js";
-import { adjustRoute, tableLink } from "./route.js";
+import { adjustRoute, openRoute } from "./route.js";
 import { Viewport, ZOOM_STEP } from "./viewport.js";
 
 const ARROWS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
@@ -27,7 +27,7 @@ export function setUpTableView() {
       if (table) act(table, event);
     });
   onTable("click", inspect);
-  onTable("dblclick", (table) => location.assign(tableLink(table)));
+  onTable("dblclick", (table) => openRoute({ table: table.name }));
   onTable("keydown", walkChain);
   onTable("keyup", (table, { key }) => key === "Tab" && viewport.reveal(drawing.layout.places.get(table)));
   byId("table-view").addEventListener("keydown", zoomByKey);
@@ -41,15 +41,23 @@ export function showTable(route) {
   byId("copy-link").textContent = "Copy link";
   if (!table) showUnknown(route.table);
   else if (!table.wave) showDetails(table, true);
-  else showChain(table, route.direction ?? "", route.depth === "all" ? Infinity : Math.max(0, Number.parseInt(route.depth)));
+  else
+    showChain(
+      table,
+      route.direction ?? "",
+      route.depth === "all" ? Infinity : Math.max(0, Number.parseInt(route.depth)),
+    );
 }
 
 function showChain(table, direction, depth) {
   const chain = chainOf(table, direction, depth);
-  byId("chain-totals").textContent = `${figure(chain.upstreamCount)} upstream, ${figure(chain.downstreamCount)} downstream`;
+  byId("chain-totals").textContent =
+    `${figure(chain.upstreamCount)} upstream, ${figure(chain.downstreamCount)} downstream`;
   byId("chain-direction").value = direction;
   const depths = [...new Set([...DEPTHS, chain.depth])].filter((each) => each < chain.wholeDepth);
-  const options = depths.sort((one, other) => one - other).map((each) => new Option(`Within ${counted(each, "link")}`, each));
+  const options = depths
+    .sort((one, other) => one - other)
+    .map((each) => new Option(`Within ${counted(each, "link")}`, each));
   setChildren(byId("chain-depth"), new Option("Whole chain", "all"), options);
   byId("chain-depth").value = chain.depth < chain.wholeDepth ? chain.depth : "all";
   byId("chain-cut").hidden = chain.tables.size === chain.whole.size;
@@ -69,7 +77,7 @@ function inspect(table) {
 
 function walkChain(table, event) {
   const { key } = event;
-  if (key === "Enter") location.assign(tableLink(table));
+  if (key === "Enter") openRoute({ table: table.name });
   if (!(key in ARROWS) || event.altKey || event.metaKey) return;
   event.preventDefault();
   if (event.shiftKey) return viewport.pan(...ARROWS[key].map((sign) => sign * PAN_PIXELS));

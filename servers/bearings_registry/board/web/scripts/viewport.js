@@ -43,7 +43,10 @@ export class Viewport {
       extent * scale + 2 * MARGIN < room
         ? (room - extent * scale) / 2
         : clamp(room / 2 - middle * scale, room - MARGIN - extent * scale, MARGIN);
-    this.#moveTo(offset(place.x + place.width / 2, width, content.width), offset(place.y + place.height / 2, height, content.height));
+    this.#moveTo(
+      offset(place.x + place.width / 2, width, content.width),
+      offset(place.y + place.height / 2, height, content.height),
+    );
   }
 
   fit() {
@@ -56,7 +59,8 @@ export class Viewport {
   /** Pans no further than it must to show a place. */
   reveal(place) {
     const { width, height } = this.#size;
-    const offset = (now, start, extent, room) => clamp(now, MARGIN - start * this.scale, room - MARGIN - (start + extent) * this.scale);
+    const offset = (now, start, extent, room) =>
+      clamp(now, MARGIN - start * this.scale, room - MARGIN - (start + extent) * this.scale);
     this.#moveTo(offset(this.x, place.x, place.width, width), offset(this.y, place.y, place.height, height));
   }
 
@@ -86,7 +90,12 @@ export class Viewport {
     this.canvas.classList.toggle("far", scale < ZOOM.far);
     const showsAll = x >= 0 && y >= 0 && x + content.width * scale <= width && y + content.height * scale <= height;
     byId("minimap").toggleAttribute("hidden", showsAll);
-    setAttributes(byId("minimap-window"), { x: -x / scale, y: -y / scale, width: width / scale, height: height / scale });
+    setAttributes(byId("minimap-window"), {
+      x: -x / scale,
+      y: -y / scale,
+      width: width / scale,
+      height: height / scale,
+    });
   }
 
   #onWheel(event) {

@@ -13,8 +13,8 @@ const TWIN_GAP = 6;
 const TWINS_ASPECT = 1.5; // The width of a frame of twins to its height.
 
 /** Gives `places` (a rectangle for each table), `frames` around twins, `links` between boxes, and the whole size. */
-export function layOut(tables, chosen, widthOf) {
-  const boxes = twinsOf(tables, chosen).map((twins) => boxOf(twins, widthOf));
+export function layOut(chain, chosen, widthOf) {
+  const boxes = twinsOf(chain, chosen).map((twins) => boxOf(twins, widthOf));
   const links = linksBetween(boxes);
   const columns = inColumns(boxes, links);
   reduceCrossings(columns);
@@ -24,11 +24,15 @@ export function layOut(tables, chosen, widthOf) {
 }
 
 /** Twins have the same sources and the same targets, so one frame with one set of links says it all. */
-function twinsOf(tables, chosen) {
-  const numbers = (some) => some.filter((table) => tables.has(table)).map((table) => table.number);
+function twinsOf({ tables, whole }, chosen) {
+  const numbers = (some) => some.filter((table) => whole.has(table)).map((table) => table.number);
   const inLoadOrder = [...tables].sort((one, other) => one.number - other.number);
-  const alike = grouped(inLoadOrder, (table) => (table === chosen ? "" : `${numbers(table.sources)}>${numbers(table.targets)}`));
-  return [...alike.values()].flatMap((twins) => (twins.length >= FEWEST_TWINS ? [twins] : twins.map((table) => [table])));
+  const alike = grouped(inLoadOrder, (table) =>
+    table === chosen ? "" : `${numbers(table.sources)}>${numbers(table.targets)}`,
+  );
+  return [...alike.values()].flatMap((twins) =>
+    twins.length >= FEWEST_TWINS ? [twins] : twins.map((table) => [table]),
+  );
 }
 
 function boxOf(tables, widthOf) {

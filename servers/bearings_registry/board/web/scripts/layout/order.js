@@ -6,7 +6,10 @@ const EFFORT = 12000; // Slots times tries: a small chain is tried from several 
 
 export function reduceCrossings(columns) {
   const slots = columns.flat();
-  const tries = Math.max(1, Math.min(MOST_TRIES, Math.floor(EFFORT / (slots.length + sumOf(slots, (slot) => slot.after.length)))));
+  const tries = Math.max(
+    1,
+    Math.min(MOST_TRIES, Math.floor(EFFORT / (slots.length + sumOf(slots, (slot) => slot.after.length)))),
+  );
   let best = { crossings: Infinity };
   for (let attempt = 0; attempt < tries && best.crossings; attempt++) {
     orderDepthFirst(columns, slots[Math.floor((attempt * slots.length) / tries)]);
@@ -74,7 +77,8 @@ function crossingsAfter(column) {
   const arrivals = []; // For each row of the next column, how many links from the slots above end there.
   let crossings = 0;
   for (const { after } of column) {
-    for (const { row } of after) for (let below = row + 1; below < arrivals.length; below++) crossings += arrivals[below] ?? 0;
+    for (const { row } of after)
+      for (let below = row + 1; below < arrivals.length; below++) crossings += arrivals[below] ?? 0;
     for (const { row } of after) arrivals[row] = (arrivals[row] ?? 0) + 1;
   }
   return crossings;

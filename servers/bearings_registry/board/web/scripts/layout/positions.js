@@ -25,7 +25,8 @@ function pullOn(slot, straightening) {
   let weight = 1e-6;
   let moment = weight * slot.y;
   for (const other of [...slot.before, ...slot.after]) {
-    const strength = (slot.isLane && other.isLane ? 3 : 1) / (straightening ? Math.max(1, Math.abs(other.y - slot.y)) : 1);
+    const strength =
+      (slot.isLane && other.isLane ? 3 : 1) / (straightening ? Math.max(1, Math.abs(other.y - slot.y)) : 1);
     weight += strength;
     moment += strength * other.y;
   }

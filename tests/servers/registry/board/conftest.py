@@ -1,0 +1,47 @@
+import pytest
+from playwright.sync_api import sync_playwright
+
+from bearings_cli.demo.migration import generate
+from tests.servers.registry.board.browsing import Board, written
+from tests.support import needs
+
+QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
+OFFLINE = ["--disable-background-networking", "--disable-component-update"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for the whole run: while Playwright is started, no other test can run an event loop."""
+    chromium = needs.program("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=[*QUIET, *OFFLINE])
+
+
+@pytest.fixture
+def page(browser):
+    """Fails its test on any console message, script error or request for more than a local page."""
+    page, complaints = browser.new_page(viewport={"width": 1400, "height": 900}), []
+    page.on("console", lambda message: complaints.append(message.text))
+    page.on("pageerror", lambda error: complaints.append(str(error)))
+    page.on("request", lambda request: request.is_navigation_request() or complaints.append(request.url))
+    page.on("framenavigated", lambda frame: frame.url.startswith("file:") or complaints.append(frame.url))
+    yield page
+    page.close()
+    assert not complaints
+
+
+@pytest.fixture(scope="module")
+def demo_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    generate(folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def demo_file(demo_folder):
+    return written(demo_folder)
+
+
+@pytest.fixture
+def demo(page, demo_file):
+    return Board(page, demo_file)
