@@ -1,7 +1,8 @@
-"""The registry server's tools."""
+"""The registry server's tools. Each imports its rules on first use, since a host waits for the server to start."""
 
+import threading
 from collections.abc import Callable
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from bearings.errors import UserError
 from bearings.settings.flags import Settings
@@ -11,18 +12,30 @@ from bearings.tools.tool import Tool
 from bearings.tools.toolset import Resource, Toolset
 from bearings_registry.limits import OBJECTS_A_CALL
 from bearings_registry.prompts import PROMPTS
-from bearings_registry.queries import details, history, listing, ready
-from bearings_registry.registry import Registry
-from bearings_registry.writes import actions
+from bearings_registry.statuses import Statuses
+
+if TYPE_CHECKING:
+    from bearings_registry.registry import Registry
 
 
 class _Tools:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self.registry = Registry(settings)
+        self._lock = threading.Lock()
+        self._registry: Registry | None = None
+
+    @property
+    def registry(self) -> "Registry":
+        from bearings_registry.registry import Registry
+
+        with self._lock:
+            self._registry = self._registry or Registry(self._settings)
+            return self._registry
 
     def get_status(self, call: Call, objects: list[str], offset: int = 0) -> str:
         """Full records by exact name: status, owner, fields, notes. For many or a chain use list_objects."""
+        from bearings_registry.queries import details
+
         with self.registry.reading(call) as plan:
             return details.records(plan, _within_limit(objects), offset)
 
@@ -37,33 +50,45 @@ class _Tools:
         offset: int = 0,
     ) -> str:
         """Progress and who has what: counts, then each object's status and owner, in load order. All by default."""
+        from bearings_registry.queries import listing
+
         with self.registry.reading(call) as plan:
             found = listing.Listing(plan, call.user, listing.Filters(select, status, owner, text))
             return found.as_mermaid() if format == "mermaid" else found.as_text(offset)
 
     def list_ready(self, call: Call, select: Annotated[str, "As in list_objects"] = "", offset: int = 0) -> str:
         """What to take next: open, unowned objects whose sources are done, best first; then what holds up most."""
+        from bearings_registry.queries import ready
+
         self._settings.project().required_lineage()
         with self.registry.reading(call) as plan:
             return ready.ready(plan, select, offset)
 
     def list_allowed_statuses(self) -> str:
         """The team's statuses and their meanings."""
+        from bearings_registry.queries import details
+
         return details.allowed_statuses(self.registry.statuses())
 
     def get_history(
         self, call: Call, object: str = "", since: Annotated[str, "ISO date or time, or like 7d"] = "", offset: int = 0
     ) -> str:
         """Who changed what and when, newest first. All objects by default."""
+        from bearings_registry.queries import history
+
         return history.history(self.registry, call, object, since, offset)
 
     def claim_object(self, call: Call, object: str, take_over: bool = False) -> str:
         """Take an object: makes the user its owner and starts it. take_over overrides another owner; only if the user
         asks."""
+        from bearings_registry.writes import actions
+
         return self.registry.write(call, lambda plan: actions.claim(plan, call.user, object, take_over))
 
     def release_object(self, call: Call, object: str, note: str = "", take_over: bool = False) -> str:
         """Give up a claim, unfinished. To finish use update_objects."""
+        from bearings_registry.writes import actions
+
         return self.registry.write(call, lambda plan: actions.release(plan, call.user, object, note, take_over))
 
     def update_objects(
@@ -79,11 +104,15 @@ class _Tools:
     ) -> str:
         """Finish, block, reopen or reassign up to 500 objects by exact name, in one commit for the team. take_over as
         in claim_object."""
+        from bearings_registry.writes import actions
+
         names, wanted = _within_limit(objects), actions.Update(status, owner, note, fields or {}, take_over, create)
         return self.registry.write(call, lambda plan: actions.update(plan, call.user, names, wanted))
 
     def add_note(self, call: Call, object: str, note: str) -> str:
         """Add a note to anyone's object; the status stays. All notes are shared and permanent: use neutral words."""
+        from bearings_registry.writes import actions
+
         return self.registry.write(
             call, lambda plan: actions.add_note(plan, call.user, object, note), self_contained=True
         )
@@ -96,7 +125,8 @@ class _Tools:
 def toolset(settings: Settings) -> Toolset:
     tools = _Tools(settings)
     try:
-        statuses, has_lineage = tools.registry.statuses().names, bool(settings.project().lineage)
+        project = settings.project()
+        statuses, has_lineage = Statuses(project.registry.statuses).names, bool(project.lineage)
     except UserError:
         statuses, has_lineage = [], True  # Offer everything: each call says what to fix, and works once it is fixed.
     reads: list[Callable[..., str]] = [
