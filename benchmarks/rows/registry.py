@@ -1,6 +1,7 @@
 """Lists over a large folder of records, once the server has read it."""
 
 import time
+import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
@@ -10,9 +11,11 @@ import yaml
 
 from benchmarks import inputs
 from benchmarks.lab import Lab
-from benchmarks.measuring import Row, interleaved, timed
+from benchmarks.measuring import Row, Sample, interleaved, timed
+from tests.support.wire import Host
 
 _TOOLS = ("list_objects", "list_ready")
+_BY_YAML = "`yaml.safe_load` of each"
 _SECONDS_TO_SETTLE = 2  # Younger files are read again on each call.
 
 
@@ -27,10 +30,18 @@ def measure(lab: Lab) -> Iterator[Row]:
                 host.ask(tool)
                 contenders[f"{tool} {size}"] = partial(timed, host.ask, tool)
         medians = interleaved(9, contenders)
+        # Apart from the others, whose point is that nothing has changed.
+        after = interleaved(9, {tool: partial(_after_a_write, host, tool) for tool in _TOOLS})
     for tool in _TOOLS:
         work, large = f"`{tool}`, 10,000 records", medians[f"{tool} 10000"].seconds
-        yield Row(work, "s", large, "`yaml.safe_load` of each", medians["yaml"].seconds, goal=0.02)
+        yield Row(work, "s", large, _BY_YAML, medians["yaml"].seconds, goal=0.02)
         yield Row(work, "s", large, "our 1,000", medians[f"{tool} 1000"].seconds, goal=12)
+        yield Row(f"`{tool}`, just after a write", "s", after[tool].seconds, _BY_YAML, medians["yaml"].seconds)
+
+
+def _after_a_write(host: Host, tool: str) -> Sample:
+    host.ask("add_note", object=inputs.table(0, 0, 0), note=uuid.uuid4().hex)
+    return timed(host.ask, tool)
 
 
 def _project(lab: Lab, size: int) -> tuple[Path, Path]:

@@ -25,7 +25,7 @@ def measure(lab: Lab) -> Iterator[Row]:
 
     serve = [lab.programs / "bearings", "serve", "--config", config]
     contenders = {name: start(*serve, name) for name in _SERVERS}
-    medians = interleaved(21, {**contenders, "all": start(*serve, *_SERVERS), _PEER: start(lab.peer(_PEER))})
+    medians = interleaved(41, {**contenders, "all": start(*serve, *_SERVERS), _PEER: start(lab.peer(_PEER))})
     peer = medians[_PEER]
     for name in _SERVERS:
         yield Row(f"Start, {name}", "s", medians[name].seconds, _PEER, peer.seconds, goal=1.05)

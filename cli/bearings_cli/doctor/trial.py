@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO, cast
 
 import anyio
 
@@ -72,7 +72,8 @@ async def _try(configured: Configured, outcome: _Outcome) -> None:
     root = Path(Path.home().anchor)  # Some hosts start their servers there.
     with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
         try:
-            async with connected(configured.command, configured.env, cwd=root, log=log) as server:
+            # On Windows the file comes in a wrapper.
+            async with connected(configured.command, configured.env, cwd=root, log=cast(TextIO, log)) as server:
                 outcome.tools = await server.definitions()
                 offered = {tool["name"] for tool in outcome.tools}
                 for tool, arguments in (_QUESTIONS[name] for name in configured.servers if configured.must_answer):
