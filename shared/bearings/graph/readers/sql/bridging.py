@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from bearings.graph.readers.sql.script import Flow, NotUnderstood, Script, Source
-from bearings.graph.readers.sql.tokens import Tokens, word
+from bearings.graph.readers.sql.clauses import without_column_list
+from bearings.graph.readers.sql.script import GAP, Flow, NotUnderstood, Script, Source
+from bearings.graph.readers.sql.tokens import Tokens, says, word
 from bearings.names import key_of
 
 _ONLY_A_PLACEHOLDER = re.compile(
-    r"(?:^|\.)(?:\{\{[^}]*\}\}|\$?\{[^}]*\}|\$\(\w+\)|%\(\w+\)s|[&:]+[\w\"']+|(?<=\.)@\w+)$"
+    re.escape(GAP) + r"|(?:^|\.)(?:\{\{[^}]*\}\}|\$?\{[^}]*\}|\$\(\w+\)|%\(\w+\)s|[&:]+[\w\"']+|(?<=\.)@\w+)$"
 )
 
 
@@ -20,15 +21,17 @@ class Routine:
     name: str = ""
     variables: dict[str, set[Source]] = field(default_factory=dict)
     cursors: dict[str, set[Source]] = field(default_factory=dict)
+    texts: dict[str, str] = field(default_factory=dict)  # The string last put into each variable.
     declared: set[str] = field(default_factory=set)  # Its own variables.
     fetched: set[str] = field(default_factory=set)  # The cursors that have been read since they were opened.
     temporaries: set[str] = field(default_factory=set)  # Those that it has created itself.
+    dropped: set[str] = field(default_factory=set)  # Those that it has created, and dropped again.
     result_table: str = ""  # The @table of a T-SQL function.
     blocks: int = 0  # BEGINs that still await their END.
     loops: list[list[str]] = field(default_factory=list)  # The row variables of each loop that is open.
 
     def inner(self, name: str) -> "Routine":
-        return Routine(name, dict(self.variables), dict(self.cursors))
+        return Routine(name, dict(self.variables), dict(self.cursors), dict(self.texts))
 
 
 class Bridges:
@@ -42,6 +45,9 @@ class Bridges:
         self.is_declaring = False  # Between a DECLARE and its BEGIN.
         self.prepared: set[str] = set()
         self._temporaries: dict[str, set[Source]] = {}
+        self._unfilled: dict[
+            str, int
+        ] = {}  # Each temp table with no write so far, and the line that has read it, or 0.
 
     @property
     def routine(self) -> Routine:
@@ -63,6 +69,8 @@ class Bridges:
                 found.add(source)
             elif key in self._temporaries:
                 found |= self._temporaries[key]
+                if self._unfilled.get(key) == 0:
+                    self._unfilled[key] = self.line
             elif key in ("inserted", "deleted") and key in self.routine.variables:
                 found |= self.routine.variables[key]
             elif key.startswith("@") and self.dialect == "snowflake":
@@ -79,9 +87,10 @@ class Bridges:
         """What the variables that a statement mentions were filled from."""
         found: set[Source] = set()
         if variables := self.routine.variables:
+            tokens = without_column_list(tokens)
             for index, token in enumerate(tokens):
-                if token.is_name and word(tokens, index - 1) != ".":
-                    found |= variables.get(variable_key(token.value), set())
+                if token.is_name and (key := variable_key(token.value)) in variables and not _is_column(tokens, index):
+                    found |= variables[key]
         return found
 
     def write(self, target: str, sources: set[Source]) -> None:
@@ -94,6 +103,9 @@ class Bridges:
             self.report(f"{target} is created outside {self.routine.name}, and its rows are not followed there")
         if key in self._temporaries or _is_marked_temporary(key):
             self._temporaries.setdefault(key, set()).update(sources)
+            # A loop, a view or another routine may read what is written further down.
+            if (line := self._unfilled.pop(key, 0)) not in (0, self.line) and sources:
+                self.report(f"these rows of {target} are not followed back to line {line}, which reads it")
         elif not _ONLY_A_PLACEHOLDER.search(key):
             self.script.tables.add(target)
             self.flow(target, sources)
@@ -114,6 +126,7 @@ class Bridges:
         # To create it twice with no DROP between, a routine must be in two branches of an IF. Both count.
         if replace or key not in self.routine.temporaries or key not in self._temporaries:
             self._temporaries[key] = set()
+            self._unfilled[key] = 0
         self.routine.temporaries.add(key)
         self.script.temporaries.add(name)
 
@@ -123,14 +136,27 @@ class Bridges:
 
     def drop(self, name: str) -> None:
         key = _temporary_key(name)
-        self.routine.temporaries.discard(key)
-        # In a routine, a DROP is as likely to be in a branch that leaves early.
-        if not self.is_procedural and not key.startswith("#"):
+        if key in self.routine.temporaries:
+            self.routine.temporaries.remove(key)
+            self.routine.dropped.add(key)
+        # In a routine, a DROP is as likely to be in a branch that leaves early. It counts once the routine is over.
+        if not self.is_procedural:
+            self.forget_temporary(name)
+
+    def forget_temporary(self, name: str) -> None:
+        """From here on, the name means a lasting table."""
+        if not (key := _temporary_key(name)).startswith("#"):
             self._temporaries.pop(key, None)
+
+    def leave_routine(self) -> None:
+        routine = self.routines.pop()
+        for key in routine.dropped - routine.temporaries:
+            self.forget_temporary(key)
 
     def assign(self, variable: str, sources: set[Source], *, add: bool = False) -> None:
         """`add` keeps what the variable held, for an assignment to a field or in a branch."""
         variables, key = self.routine.variables, variable_key(variable)
+        self.routine.texts.pop(key, None)
         is_shared = key not in self.routine.declared and any(key in outer.declared for outer in self.routines[1:-1])
         if is_shared and has_rows(sources):
             self.report(f"rows are kept in {variable}, and are not followed into other routines")
@@ -149,10 +175,17 @@ def has_rows(sources: set[Source]) -> bool:
     return any(not source.variable for source in sources)
 
 
+def _is_column(tokens: Tokens, index: int) -> bool:
+    """Whether the name stands where a variable cannot."""
+    return tokens[index].kind != "variable" and (
+        word(tokens, index - 1) in (".", "AS") or says(tokens, index - 1, r"(?:SET|,) \S+ =")
+    )
+
+
 def _is_marked_temporary(key: str) -> bool:
     """`#t` and `@t` are; `@schema.t` is a template."""
     return key.startswith(("#", "@")) and "." not in key
 
 
 def _temporary_key(name: str) -> str:
-    return re.sub(r"^(?:pg_temp\.|tempdb\.\w*\.(?=#)|_session\.)", "", key_of(name))
+    return re.sub(r"^(?:pg_temp\.|.*\.(?=#)|_session\.)", "", key_of(name))

@@ -6,8 +6,9 @@ from bearings.graph.readers.sql.boundaries import QUERY
 from bearings.graph.readers.sql.bridging import Bridges, has_rows
 from bearings.graph.readers.sql.clauses import CHANGE_WORDS
 from bearings.graph.readers.sql.dialects import TRANSACT_SQL
+from bearings.graph.readers.sql.dynamic import text_built
 from bearings.graph.readers.sql.lexing import tokenize
-from bearings.graph.readers.sql.script import DYNAMIC, NotUnderstood, Source
+from bearings.graph.readers.sql.script import DYNAMIC, GAP, NotUnderstood, Source
 from bearings.graph.readers.sql.tokens import Tokens, find, has, name_at, says, text_of, word
 
 _RUNS_TEXT = re.compile(r"sp_executesql|sp_msforeach|sp_sqlexec|dbms_sql\.parse|exec_ddl_statement|dblink_exec")
@@ -16,9 +17,13 @@ _BUILT_IN = re.compile(
 )
 _HARMLESS_TEXT = re.compile(
     r"\s*(?:TRUNCATE|DROP|ANALY[SZ]E|VACUUM|GRANT|REVOKE|COMMENT|REFRESH|REINDEX|SET|ALTER\s+(?:INDEX|SESSION|SEQUENCE)"
+    r"|COPY|BULK\s+INSERT|NOTIFY|ALTER\s+TABLE\s+\S+\s+(?:ADD|DROP|TRUNCATE|ENABLE|DISABLE|OWNER)"
     r"|CREATE\s+(?:UNIQUE\s+)?(?:INDEX|SCHEMA|SEQUENCE))\b[^;]*;?\s*",
     re.IGNORECASE,
 )
+# A gap before a statement may define names that would pass for tables in it.
+_MAY_HIDE_CTES = re.compile(rf"{re.escape(GAP)}[\s(]*(?:SELECT|INSERT|UPDATE|DELETE|MERGE)\b", re.IGNORECASE)
+_LOADS = ("insert select from", "create select from", "set select from", "select into from", "merge matched")
 _INCLUDE = re.compile(r"(?:\\(?:ir?|include\w*)\s|:r\s|@@?|START\s|SOURCE\s)\s*['\"]?([^'\";\s]+)", re.IGNORECASE)
 
 
@@ -41,9 +46,13 @@ def call(bridges: Bridges, tokens: Tokens) -> None:
 
 def _holds_sql_text(tokens: Tokens) -> bool:
     """Whether its strings, taken together, read like a statement that moves data."""
-    words = set(re.findall(r"\w+", " ".join(token.value for token in tokens if token.kind == "string").lower()))
-    is_load = {"select", "from"} <= words and not words.isdisjoint({"insert", "create", "set", "into"})
-    return is_load or {"merge", "matched"} <= words
+    words = re.findall(r"\w+", " ".join(token.value for token in tokens if token.kind == "string").lower())
+    return any(_come_in_order(load.split(), words) for load in _LOADS)
+
+
+def _come_in_order(wanted: list[str], words: list[str]) -> bool:
+    rest = iter(words)
+    return all(each in rest for each in wanted)
 
 
 def result_of(execute: Tokens) -> Source:
@@ -66,17 +75,24 @@ def execute(bridges: Bridges, tokens: Tokens) -> Tokens | None:
     if name.lower() in bridges.prepared:
         return None
     argument = tokens[end + 2 * (word(tokens, end + 1) == "=") if takes_text else 1 :]
-    argument = argument[: find(argument, {"USING", "INTO", ","})]
-    pieces = [token for token in argument if token.word not in ("(", ")", "||", "+")]
-    strings = [token.value for token in pieces if token.kind == "string"]
-    if strings and len(strings) == len(pieces):
-        sql = tokenize("".join(strings), bridges.dialect, pieces[0].line)
-        if has(tokens, "USING", "INTO") and has(sql, "SELECT", *CHANGE_WORDS):
-            bridges.report("dynamic SQL, whose variables are not followed")
-        return None if says(sql, 0, QUERY) and not has(sql, "INTO", *CHANGE_WORDS) else sql
-    if says(pieces, 0, "(?:FORMAT )?'") and _HARMLESS_TEXT.fullmatch(" ".join(strings)):
+    end = find(argument, {"USING", "INTO", ","})
+    return _run_text(bridges, argument[:end], argument[end:])
+
+
+def _run_text(bridges: Bridges, expression: Tokens, bindings: Tokens) -> Tokens | None:
+    text = text_built(bridges, expression)
+    pieces = [token for token in expression if token.word not in ("(", ")", "||", "+")]
+    if says(pieces, 0, "(?:FORMAT )?'") and _HARMLESS_TEXT.fullmatch(text):
         return None
-    raise NotUnderstood(DYNAMIC)
+    is_constant = bool(pieces) and all(token.kind == "string" for token in pieces)
+    sql = tokenize(text, bridges.dialect, pieces[0].line if pieces else bridges.line)
+    if (says(sql, 0, QUERY) and not has(sql, "INTO", *CHANGE_WORDS)) or _MAY_HIDE_CTES.search(text):
+        sql = []
+    if not is_constant:  # Even with no gap: a variable may hold another string in another branch.
+        raise NotUnderstood(DYNAMIC, [token._replace(line=bridges.line) for token in sql])
+    if has(bindings, "INTO") or bridges.carried(bindings):
+        raise NotUnderstood("dynamic SQL, whose variables are not followed", sql)
+    return sql
 
 
 def prepare(bridges: Bridges, tokens: Tokens) -> Tokens | None:
@@ -92,5 +108,6 @@ def client_command(bridges: Bridges, tokens: Tokens) -> None:
     text = text_of(tokens)
     if text.startswith("\\gexec"):
         raise NotUnderstood(DYNAMIC)
+    bridges.script.has_other_work |= text.lower().startswith("\\copy")
     if include := _INCLUDE.match(text):
         bridges.script.includes.append((bridges.line, include[1]))

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from bearings.graph.readers.sql.dialects import is_temporary_name
 from bearings.graph.readers.sql.tokens import (
     Tokens,
     after_brackets,
@@ -76,7 +77,7 @@ def _into(tokens: Tokens, index: int) -> tuple[Into, int]:
         name, end = name_at(tokens, end)
         names.append(name)
         if word(tokens, end) != ",":
-            is_temporary |= names[0].lower().startswith(("#", "pg_temp."))
+            is_temporary |= is_temporary_name(names[0])
             return Into(names, is_temporary, is_bulk=word(tokens, index - 1) == "COLLECT"), end
         end += 1
 
@@ -110,6 +111,18 @@ def without_options(tokens: Tokens) -> Tokens:
     return kept
 
 
+def without_column_list(tokens: Tokens) -> Tokens:
+    """Drop the columns that an INSERT fills."""
+    insert = find(tokens, {"INSERT"})
+    if word(tokens, insert + 1) != "INTO":
+        return tokens
+    start = name_at(tokens, insert + 2)[1]
+    start += word(tokens, start) != "(" and word(tokens, start + 1) == "("  # An alias.
+    end = after_brackets(tokens, start)
+    is_list = says(tokens, end, r"SELECT|WITH|VALUES|\(") and not has(tokens[start - 1 : end], "SELECT", "VALUES")
+    return tokens[:start] + tokens[end:] if is_list else tokens
+
+
 def spelled_plainly(tokens: Tokens) -> Tokens:
     """Reword what sqlglot does not parse, and `TABLE t`, which it takes for a table called TABLE."""
     delete = find(tokens, {"DELETE"})
@@ -120,7 +133,7 @@ def spelled_plainly(tokens: Tokens) -> Tokens:
     spelled: Tokens = []
     for index, token in enumerate(tokens):
         is_query = token.word == "TABLE" and index + 1 < len(tokens) and tokens[index + 1].is_name
-        is_query = is_query and word(tokens, index - 1) not in ("INTO", "OVERWRITE", "INSERT")
+        is_query = is_query and word(tokens, index - 1) not in ("INTO", "OVERWRITE", "INSERT", "AS")
         spelled += keywords("SELECT * FROM") if is_query else [token]
     return spelled
 

@@ -4,7 +4,7 @@ from bearings.graph.readers.sql.boundaries import QUERY
 from bearings.graph.readers.sql.bridging import Bridges, variable_key
 from bearings.graph.readers.sql.script import DYNAMIC, NotUnderstood, Source
 from bearings.graph.readers.sql.statements import rows_of
-from bearings.graph.readers.sql.tokens import Tokens, comma_separated, find, name_at, says, word
+from bearings.graph.readers.sql.tokens import Tokens, comma_separated, find, name_at, outside_brackets, says, word
 
 _GIVES_ROWS = f"{QUERY}|INSERT|UPDATE|DELETE"
 
@@ -43,15 +43,14 @@ def loop(bridges: Bridges, tokens: Tokens) -> None:
     over = tokens[split + 1 :]
     variables = [name_at(item, 0)[0] for item in comma_separated(tokens[1:split])]
     bridges.routine.loops.append([variable_key(variable) for variable in variables])
-    name, end = name_at(over, 0)
-    if says(over, 0, f"{_GIVES_ROWS}|EXECUTE"):
-        rows = _rows(bridges, over)
-    elif word(tokens, 0) == "FOREACH":
+    if word(tokens, 0) == "FOREACH":
         rows = bridges.carried(over)
-    elif name and word(over, end) in ("", "(") and find(over, {"."}, end) == len(over) and ".." not in name:
-        rows = _of_cursor(bridges, name)
-    else:  # A range of numbers.
-        rows = set()
+    elif any(word(over, index) == "." == word(over, index + 1) for index in outside_brackets(over)):
+        rows = set()  # A range of numbers.
+    elif says(over, 0, f"{_GIVES_ROWS}|EXECUTE"):
+        rows = _rows(bridges, over)
+    else:
+        rows = _of_cursor(bridges, name_at(over, 0)[0])
     for variable in variables:
         bridges.assign(variable, rows)
 

@@ -4,6 +4,7 @@ import re
 
 from bearings.graph.readers.sql.boundaries import QUERY
 from bearings.graph.readers.sql.bridging import Bridges
+from bearings.graph.readers.sql.dialects import is_temporary_name
 from bearings.graph.readers.sql.headers import defined_kind
 from bearings.graph.readers.sql.script import DYNAMIC, NotUnderstood, Source
 from bearings.graph.readers.sql.statements import rows_of
@@ -41,14 +42,18 @@ def _create_table(bridges: Bridges, tokens: Tokens, kind: int) -> None:
         raise NotUnderstood("it is not clear which table it creates")
     if name.upper() == "IDENTIFIER":
         raise NotUnderstood(DYNAMIC)
+    is_temporary = has(modifiers, "TEMP", "TEMPORARY", "VOLATILE") or is_temporary_name(name)
     try:
         sources = _created_from(bridges, tokens[end:], is_view=word(tokens, kind) == "VIEW")
     finally:  # Even if its query is not understood, a temp table must not pass for a lasting one.
-        if has(modifiers, "TEMP", "TEMPORARY", "VOLATILE") or name.lower().startswith(("#", "pg_temp.")):
+        if is_temporary:
             bridges.create_temporary(name, replace=has(modifiers, "REPLACE"))
+        else:
+            bridges.forget_temporary(name)
     if has(modifiers, "RECURSIVE"):  # It calls itself by its name without the schema.
         sources = {source for source in sources if source.name.lower() != name.lower().rpartition(".")[2]}
-    bridges.write(name, sources)
+    if sources or not is_temporary:
+        bridges.write(name, sources)
     if word(tokens, end) == "TO":  # ClickHouse: a view that feeds a table.
         bridges.write(name_at(tokens, end + 1)[0], {Source(name)})
 

@@ -1,4 +1,4 @@
-"""The names of SQL dialects, and the signs by which a file shows that it is in another."""
+"""SQL dialects: their names, their temp tables, and the signs by which a file shows that it is in another."""
 
 import re
 
@@ -49,6 +49,11 @@ def dialect_named(setting: str) -> str:
         hint = suggestion(name, known)
         raise UserError(f"Unknown SQL dialect '{setting}' in bearings.yaml.{hint} The dialects: {', '.join(known)}.")
     return name
+
+
+def is_temporary_name(name: str) -> bool:
+    """Whether the name alone makes it a temp table."""
+    return name.lower().startswith(("#", "pg_temp.")) or ".#" in name
 
 
 def other_dialect(text: str, dialect: str) -> str:

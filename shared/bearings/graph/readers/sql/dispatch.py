@@ -42,6 +42,7 @@ def dispatch(bridges: Bridges, tokens: Tokens) -> Tokens | None:
         raise NotUnderstood("a quote or a comment is not closed")
     if bridges.is_procedural and not bridges.routine.blocks and tokens[0].is_name:
         bridges.routine.declared.add(variable_key(tokens[0].value))
+    bridges.script.has_other_work |= first in ("CALL", "EXEC", "EXECUTE", "COPY", "BULK", "REFRESH")
     if says(tokens, 0, "UPDATE STATISTICS"):
         return None
     if says(tokens, 0, "REPLACE VIEW"):  # Teradata.

@@ -17,6 +17,7 @@ class Header(NamedTuple):
     table: str  # The table that a trigger watches.
     function: str  # The function that a Postgres trigger calls.
     result_table: str  # The @table that a T-SQL function returns.
+    row_names: list[str]  # What a trigger's REFERENCING calls its rows.
 
 
 def defined_kind(tokens: Tokens, start: int) -> int | None:
@@ -39,6 +40,7 @@ def read_header(tokens: Tokens, kind: int, dialect: str) -> Header:
     name, start = name_at(tokens, start)
     is_trigger = word(tokens, kind) == "TRIGGER"
     table = function = result_table = ""
+    row_names = []
     bare_body = "BEGIN|RETURN" if dialect in TRANSACT_SQL else _BARE_BODY
     body = len(tokens)
     for index in outside_brackets(tokens, start):
@@ -57,4 +59,7 @@ def read_header(tokens: Tokens, kind: int, dialect: str) -> Header:
             function = name_at(tokens, index + 2)[0]
         elif current == "TABLE" and before.kind == "variable":
             result_table = before.text.casefold()
-    return Header(name, body, table, function, result_table)
+        elif is_trigger and current in ("NEW", "OLD"):
+            alias = index + 1 + says(tokens, index + 1, "TABLE|ROW")
+            row_names.append(name_at(tokens, alias + (word(tokens, alias) == "AS"))[0].casefold())
+    return Header(name, body, table, function, result_table, row_names)

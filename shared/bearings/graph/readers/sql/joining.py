@@ -24,6 +24,7 @@ def join(scripts: dict[str, Script], reading: Reading) -> None:
     reading.links = joiner.links
     value_doubts = joiner.settle_single_values()
     reading.unread += [f"{file}, line {line}: {reason}" for file, line, reason in sorted(joiner.unread)]
+    reading.notices += _broken_chains(reading)
     reading.doubts = lambda: [*_doubts_about_names(scripts, reading), *joiner.doubts, *value_doubts]
 
 
@@ -41,8 +42,7 @@ class _Joiner:
         for line, path in script.includes:
             if key_of(_stem(path)) not in self._stems:
                 self.unread.add((file, line, f"it runs {path}, which is not among the files read"))
-        # In a script that loads tables by name, a SELECT only shows or checks its work.
-        checks = [flow for flow in script.flows if flow.target == OWN_TABLE] if script.tables else []
+        checks = [] if script.is_one_query else [flow for flow in script.flows if flow.target == OWN_TABLE]
         for flow in script.flows:
             if flow.target != OWN_TABLE or not checks:
                 self._link(file, flow)
@@ -86,6 +86,25 @@ class _Joiner:
         return doubts
 
 
+def _broken_chains(reading: Reading) -> Iterator[str]:
+    """A table that is loaded as `dbo.t` and read as `t` cuts its chain in two, and `t` would pass for a start."""
+    pairs = {(key_of(link.source), key_of(link.target)) for link in reading.links}
+    loaded = {key_of(link.target): link.target for link in reading.links}
+    created = set(map(key_of, reading.tables))
+    by_last_part = defaultdict(list)
+    for key in loaded:
+        by_last_part[key.rpartition(".")[2]].append(key)
+    twins = [
+        f"{name} / {loaded[other]}"
+        for key, name in {key_of(link.source): link.source for link in reading.links}.items()
+        if key not in loaded and key not in created
+        for other in by_last_part[key.rpartition(".")[2]]
+        if (key.endswith(f".{other}") or other.endswith(f".{key}")) and (key, other) not in pairs
+    ]
+    if twins:
+        yield f"Chains may be cut: names with and without a schema count as two tables ({listed(twins, most=2)})."
+
+
 def _doubts_about_names(scripts: dict[str, Script], reading: Reading) -> Iterator[str]:
     names = {key_of(name) for link in reading.links for name in (link.source, link.target)}
     namesakes = defaultdict(list)
@@ -93,7 +112,7 @@ def _doubts_about_names(scripts: dict[str, Script], reading: Reading) -> Iterato
         for name in sorted(script.temporaries):
             if key_of(name) in names:
                 yield f"{name} is a temp table in {file}, and counts as a lasting table elsewhere"
-        if script.flows and not script.tables:
+        if script.is_one_query:
             namesakes[key_of(_stem(file))].append(file)
     yield from (f"{listed(files)} have one name, so they load one table" for files in namesakes.values() if files[1:])
 

@@ -22,7 +22,8 @@ logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
 
 _CHANGES = (exp.Insert, exp.Update, exp.Delete, exp.Merge)
 _DBT_REFERENCE = re.compile(r"\{\{-?\s*(ref|source)\s*\(\s*['\"](\w+)['\"]\s*(?:,\s*['\"](\w+)['\"]\s*)?\)\s*-?\}\}")
-_NO_SOURCES = ("dual", "sys.dual", "{{ this }}", "{{this}}")  # Oracle's dummy table, and a dbt model itself.
+# Oracle's dummy table, a dbt model itself, and functions that need no brackets.
+_NO_SOURCE = re.compile(r"(?:sys\.)?dual|\{\{ ?this ?\}\}|current_(?:date|time|timestamp)|localtime(?:stamp)?")
 _STAND_IN = re.compile(r"__template(\d+)__")
 
 
@@ -59,12 +60,13 @@ def analyse(tokens: Tokens, dialect: str) -> Query:
 
 
 def _parse(tokens: Tokens, dialect: str, templates: list[str]) -> exp.Expr:
-    """Each template is parsed as a plain name that gives its place in `templates`."""
+    """Each template or #name is parsed as a plain name that gives its place in `templates`."""
     plain = list(tokens)
     for index, token in enumerate(tokens):
-        if token.kind == "template":
-            plain[index] = token._replace(text=f"__template{len(templates)}__")
-            templates.append(token.text)
+        if token.kind == "template" or (token.is_name and token.value.startswith("#")):
+            if token.value not in templates:
+                templates.append(token.value)
+            plain[index] = token._replace(text=f"__template{templates.index(token.value)}__")
     try:
         tree = sqlglot.parse_one(text_of(plain), read=dialect)
     except ParseError as error:
@@ -111,7 +113,15 @@ class _Analysis:
         if self._dialect not in TRANSACT_SQL or not isinstance(node, exp.Table) or not target.text("db"):
             return False
         is_listed = not node.db and not node.parent_select and not target.find_ancestor(exp.Merge, exp.Insert)
-        return is_listed and key_of(self._name(node)) == key_of(target.name)
+        return is_listed and self._is_namesake(node, target)
+
+    def _is_namesake(self, listed: exp.Table | exp.Subquery, target: exp.Expr) -> bool:
+        """Whether an entry of FROM is the target, of which one has a schema and the other none.
+
+        An alias may be there to tell two tables apart, as in `UPDATE t ... FROM stg.t s`.
+        """
+        schemas = {key_of(each.text("db")) for each in (listed, target)}
+        return key_of(listed.name) == key_of(target.name) and (not listed.alias or schemas <= {"", "dbo"})
 
     def _with_ctes(self, clause: exp.With, outer: _Scope) -> _Scope:
         scope = dict(outer)
@@ -132,12 +142,14 @@ class _Analysis:
             return [Source(name, "result", variable=f"{name}()")]
         if not isinstance(node, exp.Table) or node.arg_key in ("tables", "format") or node.args.get("rows_from"):
             return []
+        if isinstance(node.this, exp.Values):
+            return []
         if not node.name:
             raise NotUnderstood(DYNAMIC)
         if cte := self._cte(node, scope):
             return cte.sources
         name = self._name(node)
-        return [] if key_of(name) in _NO_SOURCES or self._is_column(node) else [Source(name)]
+        return [] if _NO_SOURCE.fullmatch(key_of(name)) or self._is_column(node) else [Source(name)]
 
     def _called(self, node: exp.Expr) -> Iterator[Source]:
         """The function in a FROM clause, unless sqlglot knows it as built in."""
@@ -188,7 +200,7 @@ class _Analysis:
 
     def _aliased(self, target: exp.Expr, change: exp.Expr) -> exp.Expr:
         """What the target stands for in `UPDATE o SET ... FROM dbo.Orders o`."""
-        if not isinstance(change, exp.Update | exp.Delete) or not isinstance(target, exp.Table) or target.db:
+        if not isinstance(change, exp.Update | exp.Delete) or target.text("db") or target.alias:
             return target
         listed = [
             node
@@ -196,8 +208,9 @@ class _Analysis:
             if isinstance(node, exp.Table | exp.Subquery) and node is not target
         ]
         matches = [node for node in listed if key_of(node.alias) == key_of(target.name)]
-        if self._dialect in (*TRANSACT_SQL, *MYSQL_FAMILY) and not target.alias:
-            matches += [node for node in listed if not node.alias and key_of(node.name) == key_of(target.name)]
+        if self._dialect in (*TRANSACT_SQL, *MYSQL_FAMILY):
+            namesakes = [node for node in listed if self._is_namesake(node, target)]
+            matches += sorted(namesakes, key=lambda node: (bool(node.alias), bool(node.text("db"))))
         return matches[0] if matches else target
 
     def _base_table(self, target: exp.Expr, scope: _Scope) -> exp.Table:
@@ -212,14 +225,11 @@ class _Analysis:
         raise NotUnderstood("it is not clear which table it changes")
 
     def _cte(self, table: exp.Table, scope: _Scope) -> _Cte | None:
-        return None if table.db or table.this.args.get("temporary") else scope.get(key_of(table.name))
+        return None if table.db else scope.get(key_of(table.name))
 
     def _name(self, table: exp.Table) -> str:
         if isinstance(table.this, exp.Parameter):
             return "@" + table.name
-        mark = "##" if table.this.args.get("global_") else "#" if table.this.args.get("temporary") else ""
-        if mark:
-            return mark + table.name
         parts = [part.name for part in table.parts]
         if table.catalog and not table.db:
             parts.insert(1, "")

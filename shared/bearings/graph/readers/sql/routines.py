@@ -10,7 +10,7 @@ from bearings.names import key_of
 # Functions that make rows out of their arguments, and that sqlglot does not know by name.
 _BUILT_IN = re.compile(
     r"sys\.|(?:.*\.)?(?:jsonb?_|regexp_|generate_|pg_|xml|odci|string_(?:split|to)|ts_|st_|read_|_pg_)"
-    r"|(?:.*\.)?(?:nodes|unnest|each|[sa]keys|svals|aclexplode|flatten|split_to_table|generator|numbers|openxml|range)$"
+    r"|(?:.*\.)?(?:nodes|\w+_to_json|to_jsonb?|age|unnest|each|[sa]keys|svals|aclexplode|flatten|split_to_table|generator|numbers|openxml|range)$"
 )
 
 

@@ -3,13 +3,20 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from bearings.graph.readers.sql.tokens import Tokens
+
 OWN_TABLE = ""  # The target of a bare SELECT: the table that the file is named after.
 
 DYNAMIC = "dynamic SQL, whose tables are known only when it runs"
+GAP = "${?}"  # In dynamic SQL, a part that the code does not write out. It is read as a template.
 
 
 class NotUnderstood(Exception):
     """A statement may move data, in a way that cannot be followed. The message says why."""
+
+    def __init__(self, reason: str, known: Tokens | None = None) -> None:
+        super().__init__(reason)
+        self.known = known or []  # SQL that it runs, which is still worth reading.
 
 
 class Source(NamedTuple):
@@ -31,6 +38,7 @@ class Flow(NamedTuple):
 class Script:
     flows: list[Flow] = field(default_factory=list)
     tables: set[str] = field(default_factory=set)  # Those that it creates or loads.
+    has_other_work: bool = False  # It calls or defines a routine, or copies a file.
     descriptions: dict[str, str] = field(default_factory=dict)
     temporaries: set[str] = field(default_factory=set)
     results: dict[str, list[Source]] = field(default_factory=dict)  # For each routine, what it returns.
@@ -39,3 +47,8 @@ class Script:
     unread: list[tuple[int, str]] = field(default_factory=list)  # Line and reason.
     looks_like: str = ""  # Another dialect than the one that it was read as, or "dbt".
     code_page: str = ""  # Empty for Unicode.
+
+    @property
+    def is_one_query(self) -> bool:
+        """Whether a bare SELECT is all its work. In any other script, a SELECT only shows or checks something."""
+        return len(self.flows) == 1 and not self.tables and not self.has_other_work

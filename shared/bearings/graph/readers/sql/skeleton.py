@@ -3,13 +3,12 @@
 Most syntax that it lacks is in expressions, and an expression reads a table only through a subquery.
 """
 
+from bearings.graph.readers.sql.clauses import without_column_list
 from bearings.graph.readers.sql.tokens import (
     Tokens,
     after_brackets,
     find,
-    has,
     keywords,
-    name_at,
     outside_brackets,
     says,
     word,
@@ -23,22 +22,30 @@ _ENDS = {
     "ON": {*_ENDS_CLAUSE, ",", "LEFT", "RIGHT", "FULL", "INNER", "CROSS", "OUTER", "NATURAL", "SET"},
     **dict.fromkeys(["WHERE", "HAVING", "BY", "SET"], _ENDS_CLAUSE),
 }
+_UNPACKS = ("XMLTABLE", "JSON_TABLE")  # They make rows out of a value, and have a grammar of their own.
 _INSIDE_EXPRESSION = r"DISTINCT (?:FROM|ON)|WITHIN GROUP|\S+ (?:LEFT|RIGHT) \("
 
 
 def skeleton(tokens: Tokens) -> Tokens:
     """The statement with its expressions and MERGE branches reduced to their subqueries."""
-    tokens = _without_column_list(tokens)
-    merge_condition = _merge_condition(tokens)
+    tokens = without_column_list(tokens)
+    if condition := _merge_condition(tokens):
+        source = find(tokens, {"USING"}) + 1  # It may be a join, which sqlglot takes only in a query.
+        query = keywords("( SELECT 1 FROM") + skeleton(tokens[source : condition - 1]) + keywords(") x ON")
+        return (
+            skeleton(tokens[:source]) + query + _subqueries(tokens[condition:]) + keywords("WHEN MATCHED THEN DELETE")
+        )
     kept: Tokens = []
     index = 0
     while index < len(tokens):
         current = tokens[index].word
         kept.append(tokens[index])
         index += 1
-        if index == merge_condition:
-            return kept + _subqueries(tokens[index:]) + keywords("WHEN MATCHED THEN DELETE")
-        if current == "(":
+        if current in _UNPACKS and word(tokens, index) == "(":
+            end = after_brackets(tokens, index)
+            kept[-1:] = keywords("UNNEST (") + _subqueries(tokens[index + 1 : end - 1]) + keywords(")")
+            index = end
+        elif current == "(":
             end = after_brackets(tokens, index - 1) - 1
             kept += skeleton(tokens[index:end])
             index = end
@@ -51,22 +58,12 @@ def skeleton(tokens: Tokens) -> Tokens:
     return kept
 
 
-def _without_column_list(tokens: Tokens) -> Tokens:
-    insert = find(tokens, {"INSERT"})
-    if word(tokens, insert + 1) != "INTO":
-        return tokens
-    start = name_at(tokens, insert + 2)[1]
-    start += word(tokens, start) != "(" and word(tokens, start + 1) == "("  # An alias.
-    end = after_brackets(tokens, start)
-    is_list = says(tokens, end, r"SELECT|WITH|VALUES|\(") and not has(tokens[start - 1 : end], "SELECT", "VALUES")
-    return tokens[:start] + tokens[end:] if is_list else tokens
-
-
 def _merge_condition(tokens: Tokens) -> int | None:
     """The index past a MERGE's own ON."""
     first_branch = find(tokens, {"WHEN"}, find(tokens, {"MERGE"}))
     conditions = [index for index in outside_brackets(tokens[:first_branch]) if tokens[index].word == "ON"]
-    return conditions[-1] + 1 if conditions and first_branch < len(tokens) else None
+    is_whole = conditions and find(tokens, {"USING"}) < conditions[-1] and first_branch < len(tokens)
+    return conditions[-1] + 1 if is_whole else None
 
 
 def _expression_end(tokens: Tokens, start: int, words: set[str]) -> int:

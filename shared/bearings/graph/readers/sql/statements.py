@@ -1,9 +1,10 @@
 """Queries, changes and assignments: where their rows come from, and where they go."""
 
 from bearings.graph.readers.sql import calls
-from bearings.graph.readers.sql.bridging import Bridges, has_rows, single_value
+from bearings.graph.readers.sql.bridging import Bridges, has_rows, single_value, variable_key
 from bearings.graph.readers.sql.clauses import CHANGE_WORDS, Into, assigned_variables, without_into
 from bearings.graph.readers.sql.dialects import TRANSACT_SQL
+from bearings.graph.readers.sql.dynamic import text_built
 from bearings.graph.readers.sql.queries import analyse
 from bearings.graph.readers.sql.script import DYNAMIC, OWN_TABLE, NotUnderstood, Source
 from bearings.graph.readers.sql.tokens import Tokens, comma_separated, find, has, keywords, name_at, says, word
@@ -36,8 +37,7 @@ def query(bridges: Bridges, tokens: Tokens) -> None:
         calls.call(bridges, tokens)
         rows = bridges.carried(tokens)
     if variables := into.names if into else assigned_variables(tokens):
-        # A look-up for each row of a loop is a join, written the long way.
-        is_rows = (into and into.is_bulk) or has_rows(bridges.carried(tokens))
+        is_rows = (into and into.is_bulk) or _gives_rows(bridges, tokens)
         for variable in variables:
             bridges.assign(variable, rows if is_rows else single_value(rows, variable))
     elif bridges.routine.name and (not is_change or has(tokens, "RETURNING")):
@@ -51,7 +51,7 @@ def _is_table(bridges: Bridges, into: Into) -> bool:
     if bridges.dialect in TRANSACT_SQL or into.is_temporary:
         return True
     has_select_into = bridges.dialect in ("postgres", "redshift", "duckdb", "materialize")
-    return has_select_into and not bridges.is_procedural and not into.is_output
+    return has_select_into and not bridges.routine.blocks and not into.is_output
 
 
 def _into_table(bridges: Bridges, tokens: Tokens, into: Into) -> None:
@@ -88,11 +88,16 @@ def _plain_change(bridges: Bridges, tokens: Tokens) -> set[Source] | None:
 
 
 def _value(bridges: Bridges, expression: Tokens, variable: str) -> set[Source]:
-    carried = bridges.carried(expression)
-    if not has(expression, "SELECT"):
-        return carried
+    # PL/pgSQL takes a whole query without its SELECT: `n := count(*) FROM t`.
+    if not has(expression, "SELECT") and find(expression, {"FROM"}) == len(expression):
+        return bridges.carried(expression)
     rows = rows_of(bridges, keywords("SELECT") + expression)
-    return rows if has_rows(carried) or has(expression, "ARRAY", "ARRAY_AGG") else single_value(rows, variable)
+    return rows if _gives_rows(bridges, expression) else single_value(rows, variable)
+
+
+def _gives_rows(bridges: Bridges, query: Tokens) -> bool:
+    """Whether one value stands for many rows: it gathers them, or is looked up for each row of a loop."""
+    return has(query, "ARRAY", "ARRAY_AGG", "JSON_AGG", "JSONB_AGG") or has_rows(bridges.carried(query))
 
 
 def is_assignment(tokens: Tokens) -> bool:
@@ -105,7 +110,11 @@ def assignment(bridges: Bridges, tokens: Tokens) -> None:
     if says(tokens, 1, "(?:AS )?TABLE") and variable.startswith("@"):
         bridges.create_temporary(variable, replace=True)
     elif (sign := find(tokens, _ASSIGNS)) < len(tokens):
-        bridges.assign(variable, _value(bridges, tokens[sign + 1 :], variable), add=True)
+        expression = tokens[sign + 1 :]
+        text = text_built(bridges, tokens[:sign] + expression if word(tokens, sign - 1) == "+" else expression)
+        bridges.assign(variable, _value(bridges, expression, variable), add=True)
+        if "." not in variable:
+            bridges.routine.texts[variable_key(variable)] = text
 
 
 def assignments(bridges: Bridges, tokens: Tokens) -> None:

@@ -10,7 +10,18 @@ from bearings.graph.readers.sql.dispatch import dispatch
 from bearings.graph.readers.sql.headers import ROUTINE_KINDS, Header, defined_kind, read_header
 from bearings.graph.readers.sql.lexing import tokenize
 from bearings.graph.readers.sql.script import NotUnderstood, Script, Source
-from bearings.graph.readers.sql.tokens import BATCH_END, COMMAND, Token, Tokens, find, has, says, text_of, word
+from bearings.graph.readers.sql.tokens import (
+    BATCH_END,
+    COMMAND,
+    Token,
+    Tokens,
+    after_brackets,
+    find,
+    has,
+    says,
+    text_of,
+    word,
+)
 from bearings.wording import shortened
 
 _BODY_OF_ONE_STATEMENT = r"'|\(|SELECT|WITH|INSERT|UPDATE|DELETE|MERGE|CALL|EXECUTE|CREATE"
@@ -39,7 +50,8 @@ class _Walker:
         self._leave_routines()
 
     def _leave_routines(self) -> None:
-        del self._bridges.routines[self._outer_routines :]
+        while len(self._bridges.routines) > self._outer_routines:
+            self._bridges.leave_routine()
         self._bridges.is_declaring = False
 
     def _control_flow(self, index: int) -> int | None:
@@ -59,6 +71,8 @@ class _Walker:
         if current == "BEGIN" and not says(tokens, index + 1, ";|TRAN|TRANSACTION|WORK|DISTRIBUTED|ISOLATION|READ"):
             bridges.routine.blocks += 1
             bridges.is_declaring = False
+            if self._is_transact and says(tokens, index + 1, r"ATOMIC WITH \("):
+                return after_brackets(tokens, index + 3)
             return index + 1 + says(tokens, index + 1, "TRY|CATCH|ATOMIC")
         if current == "END":
             return self._end(index)
@@ -84,7 +98,7 @@ class _Walker:
         elif closed not in ("IF", "CASE", "WHILE", "REPEAT"):
             routines[-1].blocks = max(0, routines[-1].blocks - 1)
             if not routines[-1].blocks and len(routines) > self._outer_routines:
-                routines.pop()
+                self._bridges.leave_routine()
         index += 1 + (closed in ("LOOP", "FOR", "IF", "CASE", "WHILE", "REPEAT"))
         has_label = word(self._tokens, index + 1) in (";", BATCH_END, "") and word(self._tokens, index) != BATCH_END
         return index + (has_label and word(self._tokens, index) != "END")
@@ -93,6 +107,7 @@ class _Walker:
         tokens, first = self._tokens, word(self._tokens, start)
         kind = defined_kind(tokens, start)
         if kind is not None and word(tokens, kind) in ROUTINE_KINDS and (first != "ALTER" or self._is_transact):
+            self._bridges.script.has_other_work |= not has(tokens[start:kind], "TEMP", "TEMPORARY")
             if kind != start:  # Only a package's members and local routines come without CREATE.
                 self._leave_routines()
             return self._routine(kind)
@@ -111,20 +126,32 @@ class _Walker:
 
     def _try(self, statement: Tokens) -> None:
         """One bad statement costs only itself."""
-        line = self._bridges.line
+        line, unread = self._bridges.line, self._bridges.script.unread
         try:
             if inner := dispatch(self._bridges, statement):
                 _Walker(self._bridges, inner).walk()
-        except (NotUnderstood, RecursionError) as error:
-            reason = error if isinstance(error, NotUnderstood) else "nested too deeply"
-            self._bridges.script.unread.append((line, f"{reason}: {shortened(text_of(statement[:40]), 70)}"))
+            return
+        except RecursionError:
+            reason = "nested too deeply"
+        except NotUnderstood as error:
+            reason = str(error)
+            self._known_part(error.known)
+        unread.append((line, f"{reason}: {shortened(text_of(statement[:40]), 70)}"))
+
+    def _known_part(self, sql: Tokens) -> None:
+        """Dynamic SQL, which is reported once as a whole. It sees no outer variable, so it cannot run itself."""
+        routine, unread = self._bridges.routine, self._bridges.script.unread
+        texts, routine.texts, reported = routine.texts, {}, len(unread)
+        _Walker(self._bridges, sql).walk()
+        routine.texts = texts
+        del unread[reported:]
 
     def _routine(self, kind: int) -> int:
         bridges, tokens = self._bridges, self._tokens
         header = read_header(tokens, kind, self._dialect)
         if header.function:
             bridges.script.triggers.setdefault(header.function, []).append(Source(header.table))
-            if has(tokens[kind : header.body], "REFERENCING"):
+            if header.row_names:
                 bridges.report(f"{header.function} knows the rows of {header.table} by another name")
         if word(tokens, header.body) in (";", BATCH_END, ""):
             return header.body
@@ -146,7 +173,8 @@ class _Walker:
         routine.result_table = header.result_table
         if is_trigger:
             rows = {Source(header.table) if header.table else Source(header.name, "trigger")}
-            routine.variables = dict.fromkeys(("inserted", "deleted") if self._is_transact else ("new", "old"), rows)
+            names = ("inserted", "deleted") if self._is_transact else ("new", "old", *header.row_names)
+            routine.variables = dict.fromkeys(names, rows)
         return routine
 
     def _quoted_body(self, statement: Tokens, body: Token, routine: Routine) -> None:
@@ -161,4 +189,4 @@ class _Walker:
     def _body(self, tokens: Tokens, routine: Routine) -> None:
         self._bridges.routines.append(routine)
         _Walker(self._bridges, tokens).walk()
-        self._bridges.routines.pop()
+        self._bridges.leave_routine()

@@ -78,6 +78,12 @@ def test_a_single_value_is_no_link_but_is_mentioned():
     assert reading.unread == ["p.sql, line 4: totals takes a single value from runs in since, which is not a link"]
 
 
+def test_a_table_that_is_loaded_with_its_schema_and_read_without_is_noticed():
+    (notice,) = read_files({"job.sql": "INSERT INTO public.t TABLE a; INSERT INTO u TABLE t"}).notices
+    assert "(t / public.t)" in notice
+    assert read_files({"job.sql": "INSERT INTO t TABLE stg.t; INSERT INTO dw.a TABLE stg.a"}).notices == []
+
+
 def test_guesses_about_a_bare_select_are_doubted():
     reading = read_files({"x/t.sql": "TABLE a", "y/t.sql": "TABLE s.a", "z.sql": "CREATE TABLE z (); TABLE b"})
     assert reading.doubts() == [

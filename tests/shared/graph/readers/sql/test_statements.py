@@ -95,6 +95,45 @@ POSTGRES = {
         SELECT * INTO k FROM j""",
         "a>t, b>u, c>v, d>w, e>x, g>y, h>errors, j>k",
     ),
+    "a column called table": ("CREATE VIEW v AS SELECT 'a' AS table FROM a", "a>v"),
+    "an alias that is the target's name": ("UPDATE t x SET i = 1 FROM a t", "a>t"),
+    "values in an update": ("UPDATE t SET i = 1 FROM (VALUES (1)) v (i), LATERAL (SELECT 1 FROM a) q", "a>t"),
+    "merge from a join": ("MERGE INTO t USING a JOIN b ON a.i = b.i ON t.i = a.i WHEN MATCHED THEN DELETE", "a>t, b>t"),
+    "rows out of a value": (
+        "CREATE VIEW v AS SELECT * FROM a, current_date d, row_to_json(a) j, "
+        "JSON_TABLE(j, '$' PASSING (SELECT 1 FROM b) AS n COLUMNS (i int PATH '$.i') ERROR ON ERROR) q",
+        "a>v, b>v",
+    ),
+    "a lasting table with a temp table's name": (
+        """DO $$ BEGIN CREATE TEMP TABLE w AS TABLE z; CREATE TEMP TABLE x AS TABLE z; DROP TABLE x; END $$;
+        CREATE TABLE w AS TABLE a; INSERT INTO t SELECT * FROM w, x""",
+        "a>w, w>t, x>t",
+    ),
+    "a temp table that starts with constants": (
+        "CREATE TEMP TABLE w (i int);\nINSERT INTO w VALUES (0);\nINSERT INTO w TABLE a;\nINSERT INTO t TABLE w",
+        "a>t",
+    ),
+    "a column with a variable's name": (
+        """DO $$ DECLARE c CURSOR FOR SELECT code FROM a; BEGIN FETCH c INTO code; INSERT INTO t VALUES (code);
+        INSERT INTO u (code) SELECT i AS code FROM b; UPDATE v SET code = 1; END $$""",
+        "a>t, b>u",
+    ),
+    "rows in an array": (
+        """DO $$ BEGIN x := array_agg(i) FROM a; SELECT array_agg(i) INTO y FROM b;
+        FOR n IN (SELECT min(i) FROM c)..9 LOOP INSERT INTO t SELECT unnest(x), unnest(y), n; END LOOP; END $$""",
+        "a>t, b>t",
+    ),
+    "select into in an sql procedure": ("CREATE PROCEDURE p() LANGUAGE sql AS 'SELECT * INTO t FROM a'", "a>t"),
+    "strings that move nothing": (
+        """DO $$ BEGIN EXECUTE format('COPY t FROM %L', f); EXECUTE 'ALTER TABLE ' || n || ' DROP COLUMN i';
+        EXECUTE 'INSERT INTO t SELECT * FROM a WHERE d = $1' USING d;
+        CALL note('Insert from a select is done'); END $$""",
+        "a>t",
+    ),
+    "several selects": ("SELECT count(*) FROM a; SELECT * FROM b WHERE i IS NULL", ""),
+    "a check after a copy": ("COPY a FROM 'a.csv'; SELECT count(*) FROM a", ""),
+    "a check after a call": ("CALL load(); SELECT count(*) FROM a", ""),
+    "a trial of a function": ("CREATE FUNCTION f() RETURNS SETOF a AS 'TABLE a' LANGUAGE sql; SELECT * FROM f()", ""),
     "other bodies": (
         """DO $$ BEGIN INSERT INTO t SELECT * FROM a; END $$;
         CREATE PROCEDURE p() LANGUAGE sql AS 'INSERT INTO u SELECT ''x'' FROM b';
@@ -137,6 +176,19 @@ TSQL = {
         "stg.Order Lines>dw.F, b>dw.G, other..c>dw.H, d>t",
     ),
     "target without its schema": ("UPDATE Orders SET i = 1 FROM dbo.Orders JOIN a ON 1 = 1", "a>dbo.Orders"),
+    "target without its schema or its alias": ("UPDATE t SET i = 1 FROM dbo.t x JOIN a ON 1 = 1", "a>dbo.t"),
+    "a namesake in another schema": (
+        "UPDATE t SET i = 1 FROM stg.t s UPDATE dw.u SET i = 1 FROM u s",
+        "stg.t>t, u>dw.u",
+    ),
+    "odd temp names": (
+        "SELECT * INTO dbo.#1 FROM a UPDATE #1 SET i = 1 FROM b INSERT t SELECT * FROM [#1]",
+        "a>t, b>t",
+    ),
+    "natively compiled": (
+        "CREATE PROC p WITH NATIVE_COMPILATION AS BEGIN ATOMIC WITH (LANGUAGE = N'x') INSERT t SELECT * FROM a END",
+        "a>t",
+    ),
     "change through a cte": ("WITH c AS (SELECT * FROM t) UPDATE c SET i = a.i FROM c JOIN a ON 1 = 1", "a>t"),
     "recursive cte": ("WITH c AS (SELECT i FROM a UNION ALL SELECT i FROM c) INSERT t SELECT * FROM c", "a>t"),
     "merge with output": (
@@ -228,6 +280,10 @@ ORACLE = {
         "a>v, b>v, c>m, d>m, hr.e>s",
     ),
     "trigger": ("CREATE TRIGGER g AFTER DELETE ON a FOR EACH ROW BEGIN INSERT INTO t VALUES (:old.i); END;", "a>t"),
+    "trigger with its own row names": (
+        "CREATE TRIGGER g AFTER UPDATE ON a REFERENCING NEW AS n FOR EACH ROW BEGIN INSERT INTO t VALUES (:n.i); END;",
+        "a>t",
+    ),
 }
 
 OTHERS = {
@@ -314,3 +370,10 @@ def test_what_cannot_be_followed_is_reported_and_costs_only_itself(dialect, stat
     (line,) = reading.unread
     assert line.startswith("job.sql, line 3: ")
     assert reason in line
+
+
+def test_a_temp_table_that_is_read_above_where_it_is_filled_is_reported():
+    sql = "CREATE TABLE #w (i int) WHILE 1 = 1 BEGIN\nINSERT t SELECT * FROM #w\nINSERT #w SELECT * FROM a END"
+    assert read_files({"job.sql": sql}, dialect="tsql").unread == [
+        "job.sql, line 3: these rows of #w are not followed back to line 2, which reads it"
+    ]
