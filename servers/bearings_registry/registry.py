@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from bearings.errors import UserError
 from bearings.graph.loading import Lineage, current_lineage
 from bearings.graph.model import Graph
-from bearings.settings.flags import Settings
+from bearings.settings.flags import FILE_NAME, Settings
 from bearings.tools.call import Call
 from bearings_registry.pacing import back_off
 from bearings_registry.plan import Plan
@@ -84,6 +84,8 @@ class Registry:
     def _current_replica(self) -> Replica:
         address = self._settings.project().store_address()
         with self._lock:
+            if address.private and self._replica and not self._replica.address.private:
+                raise UserError(f"The {FILE_NAME} that named the registry is gone. Put it back, or restart the host.")
             if self._replica is None or self._replica.address != address:
                 self._replica = Replica(address)
             return self._replica
@@ -99,7 +101,7 @@ class Registry:
                 replica.refresh(call)
             else:
                 replica.recall()
-            notices = [*filter(None, [replica.notice] if refresh else []), *lineage.notices]
+            notices = [*filter(None, [replica.notice]), *lineage.notices]
             basis = (replica.catalog, replica.catalog.edition, lineage.graph, project.registry, notices)
             # A plan remembers the objects that it has worked out, so it is kept until something changes.
             if (last := self._last_plan) is None or last[0] != basis:

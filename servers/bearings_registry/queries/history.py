@@ -1,33 +1,21 @@
-"""Who changed what, worked out from each file before and after."""
+"""Who changed what, and when."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from typing import NamedTuple
 
 from bearings.errors import UserError
 from bearings.names import key_of
 from bearings.paging import page
 from bearings.tools.call import Call
 from bearings.wording import counted, listed, shortened
-from bearings.yaml_text import YamlError
+from bearings_registry.queries.events import Event, events
 from bearings_registry.records.file_names import file_name
-from bearings_registry.records.record import Record, parse
 from bearings_registry.registry import Registry
-from bearings_registry.statuses import Statuses
-from bearings_registry.stores.interface import FileChange, Revision
-from bearings_registry.writes.change import differences
 
 _SPAN = re.compile(r"(\d{1,5}) ?(m|min|minute|h|hour|d|day|w|week)s?")
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
-
-
-class _Event(NamedTuple):
-    revision: Revision
-    name: str
-    text: str
-    statuses: tuple[str, str] | None  # Before and after, if both can be told.
 
 
 def history(registry: Registry, call: Call, name: str, since: str, offset: int) -> str:
@@ -39,17 +27,24 @@ def history(registry: Registry, call: Call, name: str, since: str, offset: int) 
         files = {file_name(key_of(each)) for each in (item.record.name, *item.record.aliases)}
         files |= {item.entry.file} if item.entry else set()
         subject = f" of {item.name}"
-    past = registry.store().history(files, start, call)
-    statuses = registry.statuses()
-    events = [_event(revision, change, statuses) for revision in past.revisions for change in revision.files]
-    objects = len({key_of(event.name) for event in events})
-    totals = counted(len(events), "change") + (subject or f" to {counted(objects, 'object')}")
+    found, notice = _past(registry, files, start, call)
+    objects = len({key_of(event.name) for event in found})
+    totals = counted(len(found), "change") + (subject or f" to {counted(objects, 'object')}")
     totals += f" since {_clock(start)}" if start else ""
     lines = (
         " | ".join(filter(None, [_clock(revision.time), revision.author, revision.label, f"{name}: {text}"]))
-        for revision, name, text, _ in events
+        for revision, _, _, name, text, _ in found
     )
-    return page([totals, *_net(events), past.notice], lines, offset)
+    return page([totals, *_net(found), notice], lines, offset)
+
+
+def _past(registry: Registry, files: set[str] | None, start: datetime | None, call: Call) -> tuple[list[Event], str]:
+    """The events of these files, and of those that they were moved from."""
+    past = registry.store().history(files, start, call)
+    found = [event for event in events(past.revisions, registry.statuses()) if files is None or event.file in files]
+    if files is not None and (earlier := {event.earlier_file for event in found} - files):
+        return _past(registry, files | earlier, start, call)
+    return found, past.notice
 
 
 def _moment(since: str) -> datetime:
@@ -71,38 +66,7 @@ def _clock(moment: datetime) -> str:
     return moment.astimezone().isoformat(sep=" ", timespec="minutes")
 
 
-def _event(revision: Revision, change: FileChange, statuses: Statuses) -> _Event:
-    before, after = _record(change.before), _record(change.after)
-    name = record.name if (record := after or before) else change.file
-    if change.after is None:
-        return _Event(revision, name, "record deleted", None)
-    if after is None:
-        return _Event(revision, name, f"{change.file} saved broken", None)
-    parts = ["new record"] if change.before is None else [] if before else [f"{change.file} repaired"]
-    if change.before is not None and before is None:
-        return _Event(revision, name, parts[0], None)
-    before = before or Record(name)
-    old, new = statuses.of(before.status).name, statuses.of(after.status).name
-    parts += [f"object {before.name} -> {after.name}"] if before.name != after.name else []
-    parts += [f"status {old} -> {new}"] if old != new else []
-    parts += [*differences(before, after, width=500), *_note_changes(before, after)]
-    return _Event(revision, name, "; ".join(parts) or "no change of status, owner, fields or notes", (old, new))
-
-
-def _record(content: bytes | None) -> Record | None:
-    try:
-        return None if content is None else parse(content)
-    except YamlError:
-        return None
-
-
-def _note_changes(before: Record, after: Record) -> Iterator[str]:
-    old, new = Counter(before.notes), Counter(after.notes)
-    yield from (f"note: {shortened(note, 300)}" for note in new - old)
-    yield from (f"note removed: {shortened(note, 300)}" for note in old - new)
-
-
-def _net(newest_first: list[_Event]) -> Iterator[str]:
+def _net(newest_first: list[Event]) -> Iterator[str]:
     """Where each object's status began and ended, so that finishing and reopening cancel out."""
     journeys: dict[str, tuple[str, str]] = {}
     for event in newest_first:

@@ -89,4 +89,7 @@ class Store(Protocol):
         """Write all the files or none, comparing the versions of these files only."""
 
     def history(self, files: Collection[str] | None, since: datetime | None, call: Call) -> History:
-        """Past changes to these files (None: all) at or after a time."""
+        """Past changes to these files (None: all) at or after a time.
+
+        A store in which people move files adds every deletion, by which a record is followed to its earlier file.
+        """

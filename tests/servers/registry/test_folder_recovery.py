@@ -88,3 +88,18 @@ def test_a_missing_folder_is_said_and_a_missing_drive_is_an_error(tmp_path):
     assert "was not there" in Agent("registry", registry=tmp_path / "new").ask("list_objects")
     assert not (tmp_path / "new").exists()
     assert "Connect its drive" in Agent("registry", registry=tmp_path / "gone/new").refusal("claim_object", object="A")
+
+
+def test_a_file_saved_by_hand_in_the_middle_of_a_commit_keeps_both_changes(team, monkeypatch):
+    team.write("E", status="todo")
+    replace, saved = store._replace, []
+
+    def replace_while_a_person_saves(staged, path):
+        if not saved:
+            saved.append(team.write("E", status="todo", jira="DWH-1"))
+        replace(staged, path)
+
+    monkeypatch.setattr(store, "_replace", replace_while_a_person_saves)
+    team.anna.ask("update_objects", objects=["A", "E"], status="finished")
+    assert [team.read("A")["status"], team.read("E")["status"], team.read("E")["jira"]] == ["finished"] * 2 + ["DWH-1"]
+    assert team.bob.ask("get_history").startswith("2 changes")

@@ -26,6 +26,7 @@ class FolderStore:
         self._own = folder / ".bearings"
         self._journal = Journal(self._own)
         self._private = private
+        self._was_there = False
 
     def changes(self, cursor: Stamps | None, call: Call) -> Changes:
         notice = _PRIVATE.format(self._folder) if self._private else ""
@@ -43,11 +44,12 @@ class FolderStore:
                 return Conflict()
             try:
                 self._journal.begin(commit.operation, Revision(datetime.now().astimezone(), commit.author, files))
-                self._apply(files)
+                if not self._apply(files):  # An editor takes no lock.
+                    self._undo(files)
+                    return Conflict()
             except OSError:
                 try:
-                    self._apply([FileChange(file, after, before) for file, before, after in files])
-                    self._journal.abandon()
+                    self._undo(files)
                 except OSError as error:
                     return Unknown(f"the write failed midway and could not be undone ({error.strerror})")
                 raise
@@ -71,12 +73,8 @@ class FolderStore:
     @contextmanager
     def _access(self, call: Call, *, writing: bool = False) -> Iterator[None]:
         """Hold the folder's lock, with any interrupted commit completed. Reading alone creates nothing."""
-        if not self._private and not self._folder.parent.is_dir():
-            raise UserError(
-                f"The registry folder {self._folder} is not there, nor is the folder above it. "
-                "Connect its drive, create it, or correct --registry or `registry.path` in bearings.yaml."
-            )
         try:
+            self._check_place()
             with ExitStack() as stack:
                 if writing:
                     self._own.mkdir(parents=True, exist_ok=True)
@@ -94,21 +92,42 @@ class FolderStore:
                 "written. The registry must be a folder that you may change, with no file held open by a program."
             ) from error
 
-    def _apply(self, files: Sequence[FileChange]) -> None:
-        """Replace each file whole. One that is not as it was has been replaced already, or edited by hand since."""
-        for file, before, after in files:
-            if self._content(file) != before:
-                continue
-            path, staged = (self._folder / file).resolve(), self._own / "staged"
-            if after is None:
-                path.unlink(missing_ok=True)
-                continue
+    def _check_place(self) -> None:
+        """To make a folder again that was moved, or whose drive is away, would start a second registry."""
+        if self._private or self._folder.exists():
+            self._was_there = True
+        elif self._was_there or not self._folder.parent.is_dir():
+            cause = "was moved or deleted" if self._was_there else "is not there, nor is the folder above it"
+            raise UserError(
+                f"The registry folder {self._folder} {cause}. "
+                "Connect its drive, create it, or correct --registry or `registry.path` in bearings.yaml."
+            )
+
+    def _apply(self, files: Sequence[FileChange]) -> bool:
+        """Whether every file was changed. One that is not as it was has been changed already, or edited by hand."""
+        changed = [self._change(*change) for change in files]
+        return all(changed)
+
+    def _undo(self, files: Sequence[FileChange]) -> None:
+        self._apply([FileChange(file, after, before) for file, before, after in files])
+        self._journal.abandon()
+
+    def _change(self, file: str, before: bytes | None, after: bytes | None) -> bool:
+        path, staged = (self._folder / file).resolve(), self._own / "staged"
+        if after is not None:
             staged.unlink(missing_ok=True)
             write_synced(staged, after)
-            if before is not None and os.access(path, os.W_OK):
-                shutil.copymode(path, staged)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            _replace(staged, path)
+        # After the slow sync, to leave an editor the least time to save unseen.
+        if self._content(file) != before:
+            return False
+        if after is None:
+            path.unlink(missing_ok=True)
+            return True
+        if before is not None and os.access(path, os.W_OK):
+            shutil.copymode(path, staged)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        _replace(staged, path)
+        return True
 
     def _content(self, file: str) -> bytes | None:
         try:

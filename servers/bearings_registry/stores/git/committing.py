@@ -12,7 +12,7 @@ from bearings.tools.call import Call
 from bearings_registry.pacing import back_off
 from bearings_registry.stores.cache import Slot
 from bearings_registry.stores.git.client import LOCAL_SECONDS
-from bearings_registry.stores.git.mirror import TIP, GitMirror, GitSnapshot
+from bearings_registry.stores.git.mirror import TIP, GitMirror, GitSnapshot, branching
 from bearings_registry.stores.interface import Commit, Conflict, Stored, Unknown
 from bearings_registry.stores.programs import Finished
 from bearings_registry.stores.remote import Damaged
@@ -120,7 +120,10 @@ class Committing:
         if not _BY_POLICY.search(rejected[2].decode("utf-8", "replace")):
             return None
         why = self._why(done)
-        own_branch = "give the registry a branch of its own: `registry.branch` in bearings.yaml"
+        own_branch = (
+            f"give the registry a branch of its own: run `{branching(self._mirror.branch, 'NAME')}`, "
+            "and set `registry.branch` in bearings.yaml"
+        )
         if _PROTECTED.search(why):
             return UserError(f"The branch {self._mirror.branch} of {remote} is protected ({why}); {own_branch}.")
         return UserError(

@@ -47,14 +47,14 @@ def history(
             raise
         notice = stale_notice(failure, slot.reached)
 
-    def is_wanted(file: str) -> bool:
-        return is_record_file(file) if files is None else file in files
+    def is_wanted(file: str, before: str, after: str) -> bool:
+        return before != after and is_record_file(file) and (files is None or file in files or not after)
 
     commits = [
         commit._replace(blobs=blobs)
         for commit in _log(mirror, slot)
         if since is None or commit.time >= since
-        if (blobs := {file: pair for file, pair in commit.blobs.items() if is_wanted(file) and pair[0] != pair[1]})
+        if (blobs := {file: pair for file, pair in commit.blobs.items() if is_wanted(file, *pair)})
     ]
     contents = mirror.contents(
         slot, {blob for each in commits for pair in each.blobs.values() for blob in pair if blob}

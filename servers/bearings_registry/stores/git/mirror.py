@@ -16,6 +16,7 @@ from bearings_registry.stores.mirrored import Mirror, Snapshot
 from bearings_registry.stores.remote import Damaged
 
 TIP = "refs/heads/registry"  # In the mirror, whatever the branch is called on the server.
+_HAD_RECORDS = "had-records"
 _LINK, _SUBMODULE, _EXECUTABLE = "120000", "160000", "100755"
 
 
@@ -43,6 +44,8 @@ class GitMirror(Mirror[GitSnapshot]):
             return self._without_branch(slot, seconds)
         (slot.mirror / "fetched").touch()
         snapshot = self._at(tip, slot, known)
+        if snapshot.files:
+            (slot.folder / _HAD_RECORDS).touch()
         slot.mark_reached()
         return snapshot
 
@@ -97,6 +100,12 @@ class GitMirror(Mirror[GitSnapshot]):
             if self.folder.startswith(f"{path}/"):  # A write would silently replace it with a folder.
                 raise UserError(f"{path} in {self.client.remote} is not a folder. Correct `registry.folder`.")
         where = f"on the branch {self.branch} of {self.client.remote}"
+        if (known and known.files) or (slot.folder / _HAD_RECORDS).exists():
+            # To make it again would split the team between two registries.
+            raise UserError(
+                f"The folder {self.folder} {where} was moved or deleted. Pull and correct the registry's address, "
+                "or push any file into that folder to start again."
+            )
         return GitSnapshot(tip=tip, notice=f"No folder {self.folder} was found {where}; the first write makes it.")
 
     def _entries(self, slot: Slot, tip: str, folder: str) -> dict[str, tuple[str, str]]:
@@ -107,14 +116,29 @@ class GitMirror(Mirror[GitSnapshot]):
         return {path.removeprefix(folder): (mode, blob) for mode, blob, path in found if path.startswith(folder)}
 
     def _without_branch(self, slot: Slot, seconds: float) -> GitSnapshot:
-        remote = self.client.remote
-        if slot.reached or (not self._may_add_branch and self._branches(slot, seconds)[1]):
+        remote, (default, branches) = self.client.remote, self._branches(slot, seconds)
+        if slot.reached or (branches and not self._may_add_branch):
             # To make it again would split the team between two registries.
             raise UserError(
                 f"The branch {self.branch} is no longer in {remote}. Push it again, or name the registry's branch "
                 "as `registry.branch` in bearings.yaml."
             )
+        if default not in ("", self.branch) and self._has_records(default, slot, seconds):
+            raise UserError(
+                f"No branch {self.branch} is in {remote}, and a new one would lack the records that {default} has. "
+                f"Correct `registry.branch`, or start it from them: `{branching(default, self.branch)}`."
+            )
         return GitSnapshot(notice=f"No branch {self.branch} was found in {remote}; the first write makes it.")
+
+    def _has_records(self, branch: str, slot: Slot, seconds: float) -> bool:
+        aside = slot.mirror / "aside"  # Keeps another branch's cut history out of the mirror.
+        self.client.local(aside, "init", "--quiet", "--bare", "--template=")
+        source = ("--", self.client.remote.url, f"refs/heads/{branch}")
+        done = self.client.run(aside, "fetch", "--quiet", "--no-tags", "--depth=1", *source, seconds=seconds)
+        if done.code != 0:
+            raise self.client.failure(done)
+        search = ("grep", "--quiet", "-iE", "^[^[:alnum:] ]*object *:", "FETCH_HEAD", "--", f"{self.folder}*.y*ml")
+        return self.client.run(aside, *search, seconds=seconds).code == 0
 
     def _default_branch(self, slot: Slot, seconds: float) -> str:
         default, branches = self._branches(slot, seconds)
@@ -146,3 +170,8 @@ class GitMirror(Mirror[GitSnapshot]):
             if done.code != 0:
                 raise self.client.failure(done)
         return self.client.local(clone, "symbolic-ref", "--short", "HEAD").decode().strip()
+
+
+def branching(old: str, new: str) -> str:
+    """The command that starts a branch from another, and publishes nothing of the user's own."""
+    return f"git push origin origin/{old}:refs/heads/{new}"

@@ -41,7 +41,7 @@ class GitStore:
         self._latest = outcome
         written = {file: outcome.files[file] for file in commit.writes}
         mirror.remember(written)
-        where = f"Pushed to {mirror.branch} as {outcome.tip[:8]}; a checkout shows it after `git pull`."
+        where = f"Pushed to {mirror.branch} as {outcome.tip[:8]}; a checkout of that branch shows it after `git pull`."
         return Landed(where, {file: stored.version for file, stored in written.items()})
 
     def history(self, files: Collection[str] | None, since: datetime | None, call: Call) -> History:
@@ -52,5 +52,5 @@ class GitStore:
     def _connected(self) -> tuple[Cache, GitMirror]:
         if not self._connection:
             place = locate(self._address)
-            self._connection = Cache("git", str(place.client.remote), place.branch), GitMirror(place)
+            self._connection = Cache("git", str(place.client.remote), place.branch, place.folder), GitMirror(place)
         return self._connection

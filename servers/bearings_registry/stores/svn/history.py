@@ -21,6 +21,8 @@ from bearings_registry.stores.svn.client import Client
 from bearings_registry.stores.svn.committing import USER_PROPERTY
 from bearings_registry.stores.svn.mirror import SvnMirror, SvnSnapshot
 
+_MOVED = ".moved"  # A mark beside the dump.
+
 
 def history(
     client: Client, mirror: SvnMirror, slot: Slot, files: Collection[str] | None, since: datetime | None, call: Call
@@ -30,7 +32,7 @@ def history(
         Revision(revision.time, revision.author, changes, revision.label)
         for revision in reversed(revisions)
         if since is None or revision.time >= since
-        if (changes := [change for change in revision.files if files is None or change.file in files])
+        if (changes := [each for each in revision.files if files is None or each.file in files or each.after is None])
     ]
     return History(chosen, notice)
 
@@ -49,12 +51,20 @@ def _past(client: Client, mirror: SvnMirror, slot: Slot, call: Call) -> tuple[li
         if not kept.exists():
             raise
         replay = _Replay(mirror.read(slot, None).path, dump.revisions(kept.read_bytes()))
-        return replay.revisions, stale_notice(failure, kept.stat().st_mtime)
+        return _since_the_move(kept, replay.revisions, stale_notice(failure, kept.stat().st_mtime))
     except (ValueError, LookupError) as error:
         kept.unlink(missing_ok=True)
         raise Damaged(f"The history that SVN gave cannot be read ({error}). Try again, or use `svn log`.") from error
     gaps = "Files restored from before the folder was last moved or replaced are missing here; see `svn log`."
-    return replay.revisions, "" if replay.ends_at(snapshot) else gaps
+    return _since_the_move(kept, replay.revisions, "" if replay.ends_at(snapshot) else gaps)
+
+
+def _since_the_move(kept: Path, revisions: list[Revision], notice: str) -> tuple[list[Revision], str]:
+    """A dump shows the records of a moved folder as new, and as the work of whoever moved it."""
+    if not kept.with_suffix(_MOVED).exists():
+        return revisions, notice
+    moved = f"The folder was moved or copied here in {revisions[0].label}; for what came before, see `svn log`."
+    return revisions[1:], f"{moved} {notice}".rstrip()
 
 
 def _extended(kept: Path, client: Client, head: int, call: Call) -> list[dump.Dumped]:
@@ -67,9 +77,11 @@ def _extended(kept: Path, client: Client, head: int, call: Call) -> list[dump.Du
     if known:
         options = ["--incremental", "--revision", f"{known[-1].number + 1}:{head}"]
     else:
-        oldest = ("--quiet", "--stop-on-copy", "--limit=1", f"--revision=0:{head}")
-        log = client.xml("log", client.url, *oldest, seconds=call.seconds_left)
-        options = ["--revision", f"{log[0].attrib['revision'] if len(log) else 0}:{head}"]
+        first = _oldest(client, head, call, "--stop-on-copy")
+        kept.with_suffix(_MOVED).unlink(missing_ok=True)
+        if _oldest(client, head, call) != first:
+            kept.with_suffix(_MOVED).touch()
+        options = ["--revision", f"{first}:{head}"]
     done = client.run("svnrdump", "dump", "--quiet", *options, client.url, seconds=call.seconds_left * 0.8)
     fetched = dump.revisions(done.output)
     if done.code != 0 and (done.code is not None or len(fetched) < 2):
@@ -80,6 +92,11 @@ def _extended(kept: Path, client: Client, head: int, call: Call) -> list[dump.Du
     if done.code != 0:
         raise UserError(f"The history is still loading (r{fetched[-1].number} of {head}). Ask again to go on.")
     return known + fetched
+
+
+def _oldest(client: Client, head: int, call: Call, *options: str) -> int:
+    log = client.xml("log", client.url, "--quiet", "--limit=1", f"-r0:{head}", *options, seconds=call.seconds_left)
+    return int(log[0].attrib["revision"]) if len(log) else 0
 
 
 class _Replay:

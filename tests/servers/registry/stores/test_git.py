@@ -191,3 +191,22 @@ def test_a_files_mode_is_kept_and_a_link_is_not_overwritten(backend, checkout):
     agent.ask("claim_object", object="A")
     assert git(backend.repository, "ls-tree", "main", "status/a.yaml").startswith("100755")
     assert "symbolic link" in agent.refusal("claim_object", object="B")
+
+
+def test_a_new_branch_never_leaves_the_records_behind(backend, checkout):
+    agent = agent_at(checkout / "status", branch="registry")
+    advice = agent.refusal("claim_object", object="A").split("`")[-2]
+    git(checkout, *advice.split()[1:])
+    assert agent.ask("claim_object", object="A").startswith("Claimed A: status")
+    assert "status/a.yaml" in tree(backend.repository, "registry")
+
+
+def test_a_moved_folder_is_not_made_again(backend):
+    running = agent_at(backend.location, folder="status")
+    running.ask("list_objects")
+    backend.by_hand({"status/a.yaml": None, "moved/a.yaml": record("A")})
+    for agent in (running, Agent("registry")):
+        assert "was moved or deleted" in agent.refusal("claim_object", object="B")
+        assert "was moved or deleted" in agent.refusal("add_note", object="A", note="x")
+    backend.by_hand({"status/README": b"Starting again."})
+    assert running.ask("claim_object", object="B").startswith("Claimed")

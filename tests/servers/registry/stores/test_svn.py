@@ -142,7 +142,11 @@ def test_a_moved_registry_is_not_made_again(backend):
     backend.svnmucc("mv", "trunk/status", "trunk/moved")
     assert "was moved or deleted" in agent.refusal("add_note", object="A", note="x")
     assert "was moved or deleted" in backend.agent().refusal("claim_object", object="A")
-    assert agent_at(f"{backend.root}/trunk/moved").ask("get_history").startswith("2 changes")
+    at_new_place = agent_at(f"{backend.root}/trunk/moved")
+    at_new_place.ask("claim_object", object="A")
+    totals, net, notice, _ = at_new_place.ask("get_history").split("\n")
+    assert (totals, net) == ("1 change to 1 object", "Net: 1 todo -> in_progress")
+    assert "moved or copied here in r2" in notice
 
 
 def test_a_folder_rolled_back_since_an_old_read_is_not_undone(backend, monkeypatch):
