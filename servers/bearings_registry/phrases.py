@@ -1,16 +1,20 @@
 """How replies speak of objects and claims."""
 
+import math
 import time
 
 from bearings.wording import counted, duration, listed
 from bearings_registry.plan import Item, Plan
 from bearings_registry.records.record import Record
 
+_CLOCK_SKEW_SECONDS = 600
+
 
 def claim_age(record: Record) -> str:
-    """`3 days`, or nothing if the record does not say."""
+    """`3 days`, or nothing if the record does not say, or gives a time that is plainly yet to come."""
     claimed = record.claim_time()
-    return duration(time.time() - claimed.timestamp()) if claimed else ""
+    age = time.time() - claimed.timestamp() if claimed else -math.inf
+    return duration(age) if age > -_CLOCK_SKEW_SECONDS else ""
 
 
 def since(record: Record) -> str:

@@ -38,7 +38,9 @@ class Item(NamedTuple):
     @property
     def label(self) -> str:
         """The status as lists show it, which tells a missing record from one that says `todo`."""
-        return self.status.name if self.entry else NO_RECORD if self.is_work else NOT_WORK
+        if not (self.is_work or self.record.status or self.record.owner or self.problem):
+            return NOT_WORK
+        return self.status.name if self.entry or self.record.status else NO_RECORD
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,11 +69,13 @@ class Plan:
         name = self.graph.names.get(key, name)
         entries = self._entries(key)
         if not entries:
-            return Item(key, name, Record(name), None, self.statuses.first_open, self._is_work(key, has_record=False))
-        entry, is_work = entries[0], self._is_work(key, has_record=True)
+            return Item(key, name, Record(name), None, self.statuses.first_open, self._is_work(key, is_taken_up=False))
+        entry = entries[0]
         name = entry.record.name if entry.key == key or not name else name
         if problem := entry.problem or (_ambiguity(name, entries) if len(entries) > 1 else ""):
-            return Item(key, name, Record(name), entry, BROKEN, is_work, problem)
+            return Item(key, name, Record(name), entry, BROKEN, self._is_work(key, is_taken_up=True), problem)
+        # A note on a source table must not make everything that it feeds wait for it.
+        is_work = self._is_work(key, is_taken_up=bool(entry.record.status or entry.record.owner))
         return Item(key, name, entry.record, entry, self.statuses.of(entry.record.status), is_work)
 
     def find(self, name: str, *, create: bool = False, broken_too: bool = False) -> Item:
@@ -91,6 +95,13 @@ class Plan:
         if item.problem and not broken_too:
             raise UserError(f"The record of {item.name} is broken, and is left as it is. Fix {item.problem}")
         return item
+
+    def tables_of(self, item: Item) -> list[str]:
+        """The tables that its record stands for: several, while the lineage has both its old name and its new."""
+        record, own = item.record, (item.entry,) if item.entry else ()
+        names = [record.name, *record.aliases, *([] if key_of(record.name) in self.graph.names else [record.pg_object])]
+        tables = dict.fromkeys(key for key in map(key_of, names) if key in self.graph.names)
+        return [key for key in tables if self._entries(key) in (own, ())]
 
     def knows(self, name: str) -> bool:
         key = key_of(name)
@@ -170,12 +181,12 @@ class Plan:
                     return key
         return entry.key
 
-    def _is_work(self, key: str, *, has_record: bool) -> bool:
+    def _is_work(self, key: str, *, is_taken_up: bool) -> bool:
         if key not in self.graph.names:
             return True
         if self.settings.scope and key not in _scope(self.settings.scope, self.graph):
             return False
-        return has_record or self.settings.roots == "work" or not self.graph.is_root(key)
+        return is_taken_up or self.settings.roots == "work" or not self.graph.is_root(key)
 
 
 class UnknownObject(UserError):
@@ -189,7 +200,7 @@ def _ambiguity(name: str, entries: tuple[Entry, ...]) -> str:
     if len({entry.key for entry in entries}) == 1:
         return doubled(entries)
     records = listed(sorted(f"{entry.record.name} ({entry.file})" for entry in entries))
-    return f"'{name}' is the alias or pg_object of several records: {records}. Name one of them, or make it unique."
+    return f"{records}: each has '{name}' as an alias or pg_object. Name one of them, or make it unique."
 
 
 @lru_cache(maxsize=1)

@@ -16,6 +16,8 @@ _HINTS = {
     "tab character": "Indent with spaces, not tabs.",
     "cannot start any token": "Indent with spaces, not tabs, and put a value that starts with a sign in quotes.",
     "mapping values": "Put a value that holds ': ' in quotes.",
+    "expected ':'": "Put a colon and a space after each key, and indent the further lines of a value.",
+    "another document": "Remove this --- line: a file holds one document.",
     "alias": "Put a value that starts with * in quotes.",
 }
 

@@ -1,7 +1,11 @@
 """`bearings export`."""
 
+from contextlib import suppress
+from pathlib import Path
+
 import click
 
+from bearings.errors import UserError
 from bearings.graph.loading import current_lineage
 from bearings.settings.flags import Settings
 from bearings.tables.writing import write_table
@@ -23,6 +27,7 @@ def export() -> None:
 @with_settings
 def edges(settings: Settings, file: str) -> None:
     """Write each link as source,target to FILE: .xlsx, .csv, or - for CSV on stdout."""
+    _check_is_no_source(settings, file)
     with long_call(settings, "Reading the lineage") as call:
         lineage = current_lineage(settings.project().required_lineage(), call)
     graph = lineage.graph
@@ -41,6 +46,7 @@ def edges(settings: Settings, file: str) -> None:
 @with_settings
 def status(settings: Settings, file: str) -> None:
     """Write each object's status, owner, fields, wave, blockers and last note to FILE: .xlsx, .csv, or -."""
+    _check_is_no_source(settings, file)
     with long_call(settings, "Reading the registry") as call, Registry(settings).reading(call) as plan:
         table = status_table(plan)
         warnings = [broken_files(plan), *plan.notices]
@@ -52,3 +58,10 @@ def status(settings: Settings, file: str) -> None:
         click.echo(f"Wrote {counted(len(table.rows), 'object')} to {file}.")
     for warning in filter(None, warnings):
         click.echo(warning, err=True)
+
+
+def _check_is_no_source(settings: Settings, file: str) -> None:
+    for source in settings.project().lineage:
+        with suppress(OSError):
+            if source.path.samefile(Path(file).expanduser()):
+                raise UserError(f"The lineage is read from {file}, and an export would replace it. Name another file.")

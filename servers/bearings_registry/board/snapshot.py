@@ -60,7 +60,7 @@ def snapshot(plan: Plan) -> dict[str, Any]:
 
 
 def _label(item: Item) -> _Label:
-    return item.label, item.status.category if item.entry or item.is_work else "excused"
+    return item.label, "excused" if item.label == NOT_WORK else item.status.category
 
 
 def _labels(plan: Plan, items: Sequence[Item]) -> list[_Label]:

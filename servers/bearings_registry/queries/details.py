@@ -6,7 +6,7 @@ from bearings.errors import UserError
 from bearings.paging import page
 from bearings.wording import counted, listed
 from bearings_registry.phrases import claim_age, with_state
-from bearings_registry.plan import Item, Plan
+from bearings_registry.plan import NOT_WORK, Item, Plan
 from bearings_registry.statuses import Statuses
 
 
@@ -52,8 +52,10 @@ def _lines(plan: Plan, item: Item) -> Iterator[str]:
 
 
 def _status(plan: Plan, item: Item) -> str:
+    if item.label == NOT_WORK:
+        return ("" if item.entry else "no record, and ") + "not work (`scope` or `roots`)"
     if not item.entry:
-        return f"{item.status.name} (no record)" if item.is_work else "no record, and not work (`scope` or `roots`)"
+        return f"{item.status.name} (no record)"
     remarks = {
         "unlisted, counts as blocked": item.status.name not in plan.statuses,
         "outside `scope`": not item.is_work,

@@ -35,7 +35,8 @@ class Listing:
         self._owners = plan.owners()
         self._distances = plan.select(filters.select) if filters.select else None
         self._remark = ""
-        items = plan.in_load_order(self._distances)
+        asks_for_excused = self._distances is None and NOT_WORK in key_of(filters.status)
+        items = plan.in_load_order(plan.keys() if asks_for_excused else self._distances)
         if filters.status:
             items = self._with_status(items, filters.status)
         if filters.owner:
@@ -118,6 +119,6 @@ class Listing:
             parts.append(shortened(record.notes[-1], 200))
         if self._plan.has_lineage and item.key not in self._plan.graph.names:
             parts.append("not in the lineage")
-        elif item.entry and not item.is_work:
+        elif not item.is_work and item.label != NOT_WORK:
             parts.append("outside scope")
         return " | ".join(filter(None, [*parts, shortened(item.problem, 200)]))

@@ -48,5 +48,6 @@ def _waiting_line(item: Item, downstream: int) -> str:
     record = item.record
     age = claim_age(record) if record.owner else ""
     reason = shortened(record.notes[-1]) if item.status.category == "blocked" and record.notes else ""
+    reason = reason or shortened(item.problem, 200)
     parts = [f"holds up {downstream}", item.label, record.owner or "no owner", age and f"claimed {age} ago", reason]
     return " | ".join([item.name, *filter(None, parts)])

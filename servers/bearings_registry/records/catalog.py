@@ -7,13 +7,13 @@ from pathlib import PurePosixPath
 from bearings.names import key_of
 from bearings.yaml_text import YamlError
 from bearings_registry.records.file_names import file_name
-from bearings_registry.records.record import Record, parse, probable_name
+from bearings_registry.records.record import Record, parse, probable_names
 from bearings_registry.stores.interface import Stored
 
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """One file. A broken one has a `problem`, and a record that holds only the name that it seems to have."""
+    """One file. A broken one has a `problem`, and a record that holds only the names that it seems to have."""
 
     file: str
     stored: Stored
@@ -74,7 +74,14 @@ class Catalog:
     def problems(self) -> list[str]:
         """A line for each broken file, and for each object that has two files."""
         broken = [entry.problem for entries in self._broken.entries.values() for entry in entries]
-        return sorted([*broken, *(doubled(self.by_object[key]) for key in self._doubled)])
+        shadowed = [
+            f"{entry.file}: its alias {own.record.name} has a record of its own, {own.file}. Merge them into one file."
+            for alias, entries in self.by_alias.entries.items()
+            for own in self.by_object[alias][:1]
+            for entry in entries
+            if entry.key != alias
+        ]
+        return sorted([*broken, *shadowed, *(doubled(self.by_object[key]) for key in self._doubled)])
 
     def _recount(self, key: str) -> None:
         if len(self.by_object[key]) > 1:
@@ -93,7 +100,7 @@ class Catalog:
 
 def doubled(entries: tuple[Entry, ...]) -> str:
     files = " and ".join(sorted(entry.file for entry in entries))
-    return f"{files} are records of the same object, {entries[0].record.name}. Merge them into one file."
+    return f"{files}: they are records of the same object, {entries[0].record.name}. Merge them into one file."
 
 
 def _entry(file: str, stored: Stored) -> Entry:
@@ -104,5 +111,5 @@ def _entry(file: str, stored: Stored) -> Entry:
         problem = f"{file}: {stored.problem}"
     except YamlError as error:
         problem = f"{file}, {error}"
-    name = probable_name(stored.content) or PurePosixPath(file).stem
-    return Entry(file, stored, Record(name), key_of(name), problem)
+    record = probable_names(stored.content, otherwise=PurePosixPath(file).stem)
+    return Entry(file, stored, record, key_of(record.name), problem)

@@ -83,6 +83,11 @@ class _Document:
             if node.flow_style:
                 return self._spliced(end, end, f", {_quoted(note)}")
             return self._with_line(end, f"{' ' * node.start_mark.column}- {_quoted(note)}")
+        if isinstance(node, yaml.MappingNode) and not node.flow_style:
+            text = self._text
+            for key, _ in reversed(node.value):
+                text = f"{text[: key.start_mark.index]}- {text[key.start_mark.index :]}"
+            return _Document(text).with_note(note)
         # Nothing yet, or one note that was not written as a list.
         items = [_quoted(each) for each in (*parse(self._text.encode()).notes, note)]
         if self._in_braces:
@@ -114,7 +119,7 @@ class _Document:
         start -= len(self._indent)
         if line_end == len(self._text):
             return self._text[:start]
-        return self._spliced(start, line_end + len(self._newline), "")
+        return self._spliced(start, line_end + (2 if self._text.startswith("\r\n", line_end) else 1), "")
 
     def _with_line(self, after: int, line: str) -> str:
         end = self._line_end(after)

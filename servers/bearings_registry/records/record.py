@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -19,7 +20,9 @@ CORE_KEYS = ("object", "status", "owner", "claimed_at", "notes")
 _ONE_VALUE = ("object", "status", "owner", "claimed_at", "pg_object")
 _KNOWN_KEYS = {*CORE_KEYS, "pg_object", "aliases"}
 _NUMBER_SIGN = re.compile(r"[ \t]+#\d[^\r\n]*")
-_OBJECT_LINE = re.compile(r"""^\s*object\s*:\s*["']?([^"'#\r\n]+)""", re.IGNORECASE | re.MULTILINE)
+# What people write for no owner.
+NOBODY = {"-", "--", "–", "—", "?", "n/a", "none", "nobody", "tbd", "unassigned"}
+NOBODY |= {"нет", "никто", "не назначен", "не назначено"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +38,8 @@ class Record:
 
     @property
     def owner(self) -> str:
-        return self.values.get("owner", "")
+        written = self.values.get("owner", "")
+        return "" if written.lower() in NOBODY else written
 
     @property
     def claimed_at(self) -> str:
@@ -85,13 +89,30 @@ def parse(content: bytes) -> Record:
     if not name:
         raise YamlError(1, 'a record needs a line such as object: "NAME".')
     values = {key: tidy(shown) if key in _ONE_VALUE else shown for key in given if (shown := _shown(given[key]))}
-    return Record(tidy(name), values, _notes(nodes.get("notes"), text) if notes else (), _aliases(given.get("aliases")))
+    return Record(
+        tidy(name), values, _notes(nodes.get("notes"), text) if notes else (), aliases_in(given.get("aliases"))
+    )
 
 
-def probable_name(content: bytes) -> str:
-    """The object that a file which does not parse seems to be about, or nothing."""
-    line = _OBJECT_LINE.search(decode(content[:RECORD_BYTES]).text)
-    return tidy(line[1]) if line else ""
+def probable_names(content: bytes, otherwise: str) -> Record:
+    """The names in a file that does not parse, so that its table does not look free under any of them."""
+    text = decode(content[:RECORD_BYTES]).text
+
+    def written(key: str) -> str:
+        found = re.search(rf"^[ \t]*{key}[ \t]*:(.*(?:\n[ \t]*- .*)*)", text, re.IGNORECASE | re.MULTILINE)
+        return re.sub(r"""[ \t]#.*|["']""", "", found[1]).strip() if found else ""
+
+    aliases = re.sub(r"^\[|\]$|^[ \t]*- ", ",", written("aliases"), flags=re.MULTILINE)
+    name, pg_object = tidy(written("object")), tidy(written("pg_object"))
+    return Record(name or otherwise, {"pg_object": pg_object}, aliases=aliases_in(aliases))
+
+
+def aliases_in(value: Any) -> tuple[str, ...]:
+    if isinstance(value, str) and value.startswith('["'):  # `fields` takes only text, so an agent sends JSON.
+        with suppress(ValueError):
+            value = json.loads(value, parse_int=str, parse_float=str)
+    names = value.split(",") if isinstance(value, str) else value or ()
+    return tuple(filter(None, (tidy(_shown(name)) for name in names)))
 
 
 def _shown(value: Any) -> str:
@@ -102,12 +123,9 @@ def _shown(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _aliases(value: Any) -> tuple[str, ...]:
-    names = value.split(",") if isinstance(value, str) else value or ()
-    return tuple(filter(None, (tidy(_shown(name)) for name in names)))
-
-
 def _notes(node: yaml.Node | None, text: str) -> tuple[str, ...]:
+    if isinstance(node, yaml.MappingNode):  # Kept by date, or by author.
+        return tuple(_keyed_note(key, item, text) for key, item in node.value)
     items = node.value if isinstance(node, yaml.SequenceNode) else [node] if node else []
     return tuple(filter(None, (_note(item, text) for item in items)))
 
@@ -116,8 +134,12 @@ def _note(node: yaml.Node, text: str) -> str:
     """The note as it was meant: to YAML, `- fix: later` is a mapping and `- see #12` ends in a comment."""
     value = yaml_text.value_of(node)
     if isinstance(node, yaml.MappingNode) and node.value:
-        return "; ".join(f"{key.value}: {_note(item, text)}".strip() for key, item in node.value)
+        return "; ".join(_keyed_note(key, item, text) for key, item in node.value)
     number = (
         _NUMBER_SIGN.match(text, node.end_mark.index) if isinstance(node, yaml.ScalarNode) and not node.style else None
     )
     return (_shown(value) + (number[0] if number else "")).strip()
+
+
+def _keyed_note(key: yaml.Node, node: yaml.Node, text: str) -> str:
+    return f"{key.value}: {_note(node, text)}".strip()

@@ -36,11 +36,13 @@ _NOTE = ("notes?|comments?|remarks?|примечани[ея]|комментар�
 
 # The words that may stand beside a role's own. `Table type` and `Business owner` are other things.
 _TARGET = "target|tgt|целев(ая|ой)|приемника?"
+_SOURCE = "source|src|исходн(ая|ый|ой)|источника?"
 _BESIDE_OBJECT = "|".join(
     [
         *_OBJECT,
         _TARGET,
-        "source|src|исходн(ая|ый|ой)|источника?|sap|bw|pg|postgres?|postgresql|sql|db|бд|dwh",
+        _SOURCE,
+        "sap|bw|pg|postgres?|postgresql|sql|db|бд|dwh",
         "technical|tech|full|code|id|of|in|техническое|тех|полное|код|в|migration|миграции",
     ]
 )
@@ -82,7 +84,7 @@ def read_header(cell: str) -> Header:
     for role, own_words, is_possible in roles:
         ranks = [rank for rank, pattern in enumerate(own_words) for word in words if re.fullmatch(pattern, word)]
         if ranks and is_possible:
-            return Header(text, role, 3 * min(ranks) + _qualification(words))
+            return Header(text, role, _doubt(min(ranks), words))
     return Header(text, "field")
 
 
@@ -100,6 +102,8 @@ def _all_among(words: Collection[str], pattern: str) -> bool:
     return all(re.fullmatch(pattern, word) for word in words)
 
 
-def _qualification(words: Collection[str]) -> int:
-    """`Table` is surer than `Target table`, which is surer than `Source table`."""
-    return 0 if len(words) == 1 else 1 if any(re.fullmatch(_TARGET, word) for word in words) else 2
+def _doubt(rank: int, words: Collection[str]) -> int:
+    """`Table` is surer than `Target table`, then `SAP table`. A source, by any word, is less sure than a table."""
+    if any(re.fullmatch(_SOURCE, word) for word in words):
+        return 3 * max(rank, 2) + 2
+    return 3 * rank + (0 if len(words) == 1 else 1 if any(re.fullmatch(_TARGET, word) for word in words) else 2)

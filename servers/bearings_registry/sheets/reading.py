@@ -1,5 +1,6 @@
 """Turns the rows of a status workbook into statements about objects, before any is compared with the registry."""
 
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,14 +10,16 @@ from bearings.errors import UserError
 from bearings.names import key_of, tidy
 from bearings.tables import Workbook, cell_at, column_letter, read_workbook
 from bearings.wording import counted, listed, shortened
+from bearings_registry.records.record import NOBODY
 from bearings_registry.sheets.cells import meant
 from bearings_registry.sheets.columns import HEADER_ROWS, Columns, IsKnown, find_columns
 from bearings_registry.sheets.headers import LEADING
 from bearings_registry.sheets.places import Place, rows_named
 
 _DASHES = {"-", "--", "–", "—", "?"}
-_NO_VALUE = {*_DASHES, "n/a", "#n/a", "#н/д", "#ref!", "#ссылка!", "#value!", "#знач!"}
-_NOBODY = {*_NO_VALUE, "none", "nobody", "tbd", "unassigned", "нет", "никто", "не назначен", "не назначено"}
+_NO_STATUS = {*_DASHES, "n/a"}
+# As a CSV file has them. A workbook marks its own.
+_ERROR = re.compile(r"#(N/A|Н/Д|(REF|VALUE|DIV/0|NUM|NULL|ССЫЛКА|ЗНАЧ|ДЕЛ/0|ЧИСЛО|ПУСТО)!|(NAME|ИМЯ)\?)")
 _TOTALS = {"total", "totals", "grand total", "итого", "всего", "общий итог"}
 
 
@@ -86,7 +89,8 @@ def _read_rows(columns: Columns, label: str, is_known: IsKnown, result: StatusSh
         place, row = Place(label, number + 1), cells.rows[number]
         texts = {column: meant(columns.sheet, cell_at(row, column)) for column in used}
         for column in used:
-            if fault := cells.faults.get((number, column)):
+            is_error = not columns.sheet.name and column != columns.name and _ERROR.fullmatch(texts[column])
+            if fault := f"the error {texts[column]}" if is_error else cells.faults.get((number, column)):
                 faults.setdefault(f"Column {column_letter(column)} holds {fault}", []).append(place)
                 texts[column] = ""
         if not any(texts.values()) or [cell_at(row, column) for column in used[:2]] == header:
@@ -110,8 +114,8 @@ def _statement(place: Place, columns: Columns, texts: Mapping[int, str]) -> Stat
     return Statement(
         place,
         tidy(texts[columns.name]),
-        word(columns.status, _NO_VALUE),
-        word(columns.owner, _NOBODY),
+        word(columns.status, _NO_STATUS),
+        word(columns.owner, NOBODY),
         [texts[column] for column in columns.notes if texts[column] and texts[column] not in _DASHES],
         [(name, texts[column]) for column, name in columns.fields.items() if texts[column]],
     )

@@ -7,9 +7,9 @@ from bearings.errors import UserError
 from bearings.names import key_of
 from bearings.wording import counted, listed, shortened
 from bearings_registry.phrases import held_by, since
-from bearings_registry.plan import Item, Plan, UnknownObject
+from bearings_registry.plan import NOT_WORK, Item, Plan, UnknownObject
 from bearings_registry.writes.change import Change, Decision
-from bearings_registry.writes.receipts import briefing, consequences, receipt
+from bearings_registry.writes.receipts import briefing, consequences, receipt, relinked
 
 
 def claim(plan: Plan, user: str, name: str, take_over: bool) -> Decision:
@@ -69,13 +69,15 @@ def update(plan: Plan, user: str, names: Sequence[str], wanted: Update) -> Decis
     _check_ownership(changes, user, wanted.take_over)
     for change in changes:
         change.add_note(user, wanted.note)
-    return Decision("update", changes, [*receipt(changes), *consequences(plan, changes)])
+    return Decision("update", changes, [*receipt(changes), *relinked(plan, changes), *consequences(plan, changes)])
 
 
 def _updated(plan: Plan, user: str, item: Item, wanted: Update) -> Change:
-    change = Change(item, creates=wanted.create)
+    change = Change(item, creates=wanted.create or not plan.has_lineage)
     if wanted.status:
         change.set_status(plan.statuses.require(wanted.status))
+    if item.label == NOT_WORK and (wanted.status or (wanted.create and not item.entry)):
+        change.values["status"] = change.status.name  # Even the default one, since it makes a root work.
     moved_to = change.status.category if change.status != item.status else None
     if wanted.owner:
         change.set_owner(user if key_of(wanted.owner) == "me" else wanted.owner)

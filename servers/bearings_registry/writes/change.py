@@ -9,10 +9,10 @@ from bearings.errors import UserError
 from bearings.names import key_of, tidy
 from bearings.wording import counted, listed, shortened
 from bearings_registry.limits import NAME_CHARACTERS, NOTE_CHARACTERS
-from bearings_registry.plan import Item, Plan
+from bearings_registry.plan import NOT_WORK, Item, Plan
 from bearings_registry.records.editing import edited, new_record
 from bearings_registry.records.file_names import file_name
-from bearings_registry.records.record import CORE_KEYS, Record, canonical_key
+from bearings_registry.records.record import CORE_KEYS, NOBODY, Record, aliases_in, canonical_key
 from bearings_registry.statuses import Status
 from bearings_registry.stores.interface import Write
 
@@ -49,6 +49,8 @@ class Change:
         """A new owner's claim starts now; no owner, no claim."""
         if len(owner) > NAME_CHARACTERS:
             raise UserError(f"An owner's name may have {NAME_CHARACTERS} characters at most.")
+        if key_of(owner) in NOBODY:
+            raise UserError(f"'{owner}' is not a person. To clear a claim, use release_object, or set an open status.")
         if key_of(owner) != key_of(self.item.record.owner):
             self.values["owner"] = tidy(owner)
             self.restart_claim()
@@ -88,14 +90,17 @@ class Change:
         before = self.item.record
         values = {key: value for key, value in {**before.values, **self.values}.items() if value}
         record = replace(before, values=values, notes=(*before.notes, *self.notes))
+        if "aliases" in self.values:
+            record = replace(record, aliases=aliases_in(self.values["aliases"]))
         return self.item._replace(record=record, status=self.status)
 
     def described(self) -> str:
         """`status todo -> in_progress; owner none -> anna`."""
         before, after = self.item.record, self.result().record
         parts = [] if self.item.entry else ["new record"]
-        if self._status:
-            parts.append(f"status {self.item.status.name} -> {self._status.name}")
+        if "status" in self.values:
+            old = NOT_WORK if self.item.label == NOT_WORK else self.item.status.name
+            parts.append(f"status {old} -> {self.status.name}")
         parts += differences(before, after)
         return "; ".join([*parts, *([f"{counted(len(self.notes), 'note')} added"] if self.notes else [])])
 
@@ -151,5 +156,5 @@ def _write(change: Change, plan: Plan) -> tuple[str, Write]:
             f"The record of {item.name} would be {file}, but {other.file} is the record of {other.record.name}. "
             "Rename that file."
         )
-    values = {"status": item.status.name, **change.values}
+    values = {"status": item.status.name if item.is_work else "", **change.values}
     return file, Write(edited(file, new_record(item.name), values, change.notes), None)

@@ -32,11 +32,14 @@ def briefing(plan: Plan, item: Item) -> Iterator[str]:
 def consequences(plan: Plan, changes: Sequence[Change]) -> Iterator[str]:
     """What finishing made ready, and what reopening puts in doubt. No status changes by itself."""
     graph = plan.graph
-    after = plan.supposing([change.result() for change in changes])
-    moved = [
-        each for each in changes if each.item.key in graph.names and _is_done(each.item) != _is_done(each.result())
+    results = [
+        plan.item(key)._replace(record=result.record, status=result.status)
+        for result in map(Change.result, changes)
+        for key in plan.tables_of(result)
     ]
-    if finished := [change.item for change in moved if not _is_done(change.item)]:
+    after = plan.supposing(results)
+    moved = [item for item in results if _is_done(item) != _is_done(plan.item(item.key))]
+    if finished := [item for item in moved if _is_done(item)]:
         targets = sorted({target for item in finished for target in graph.targets[item.key]})
         ready = [after.item(key).name for key in targets if _became_ready(plan, after, key)]
         yield f"Now ready: {listed(ready, characters=700)}" if ready else "Nothing new became ready."
@@ -44,10 +47,24 @@ def consequences(plan: Plan, changes: Sequence[Change]) -> Iterator[str]:
         if unfinished:
             sources = listed([with_state(item) for item in unfinished.values()], characters=700)
             yield f"Warning: {counted(len(unfinished), 'direct source')} not done: {sources}"
-    if reopened := {change.item.key for change in moved if _is_done(change.item)}:
+    if reopened := {item.key for item in moved if not _is_done(item)}:
         downstream = (after.item(key) for key in graph.downstream(reopened) if key not in reopened)
         if built := [with_state(item) for item in downstream if item.status.category in ("done", "active")]:
             yield f"Downstream, and may need another look (their statuses stay): {listed(built, characters=700)}"
+
+
+def relinked(plan: Plan, changes: Sequence[Change]) -> Iterator[str]:
+    """A new alias or pg_object changes which tables have the record's status."""
+    gained: list[str] = []
+    lost: list[str] = []
+    for change in changes:
+        before, after = plan.tables_of(change.item), plan.tables_of(change.result())
+        gained += [f"{plan.graph.names[key]} ({change.status.name})" for key in after if key not in before]
+        lost += [plan.graph.names[key] for key in before if key not in after]
+    if gained:
+        yield f"Tables that now go by this record: {listed(gained, characters=700)}"
+    if lost:
+        yield f"Warning: tables that no longer go by this record, and so have none: {listed(lost, characters=700)}"
 
 
 def _is_done(item: Item) -> bool:

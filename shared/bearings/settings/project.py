@@ -80,6 +80,13 @@ class RegistrySettings(_Section):
     def _one_selector(cls, scope: Any) -> Any:
         return ", ".join(map(str, scope)) if isinstance(scope, list) else scope
 
+    @field_validator("statuses", mode="before")
+    @classmethod
+    def _by_name(cls, statuses: Any) -> Any:
+        if not isinstance(statuses, dict):
+            raise ValueError("expected a line for each status, such as `todo: {category: open}`.")
+        return statuses
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if self.path and self.url:
@@ -128,6 +135,10 @@ class Project:
             return address_of(flags.registry, store, Path.cwd(), registry.branch, registry.folder)
         store = flags.store or registry.store
         if self.file and (location := registry.url or registry.path):
+            if (registry.branch or registry.folder) and not (store or implied_store(location)):
+                raise UserError(
+                    f"Fix {self.file}: `branch` and `folder` are for Git. Add `store: git`, or remove them."
+                )
             return address_of(location, store, self.file.parent, registry.branch, registry.folder)
         if self.file or store.lower() not in {"", "folder"}:
             raise UserError(

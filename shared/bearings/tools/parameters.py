@@ -101,6 +101,8 @@ def _texts(value: object) -> list[str]:
         try:
             value = json.loads(value, parse_float=str)
         except ValueError:
+            if re.match(r"""\s*\[\s*["']""", value):
+                raise
             return [value]  # A name such as [dbo].[Orders].
     return [_text(item) for item in value] if isinstance(value, list) else [_text(value)]
 

@@ -106,7 +106,7 @@ def test_a_shared_pg_object_finds_nothing_and_one_that_is_another_table_finishes
     team.write("A", status="finished", pg_object="E")
     team.write("B", pg_object="same")
     team.write("C", pg_object="same")
-    assert "several records: B (b.yaml), C (c.yaml)" in team.anna.refusal("claim_object", object="same")
+    assert "B (b.yaml), C (c.yaml): each has 'same'" in team.anna.refusal("claim_object", object="same")
     assert ready(team.anna) == ["B", "E"]
 
 
@@ -187,3 +187,13 @@ def test_broken_settings_are_named_and_work_once_fixed(team):
     assert "Did you mean registry?" in agent.refusal("list_ready")
     team.settings()
     assert ready(agent) == ["A", "E"]
+
+
+def test_tables_that_are_not_work_are_listed_when_asked_for(team):
+    team.settings(roots="done")
+    assert team.anna.ask("list_objects", status="not work") == "2 objects: 2 not work\nA | not work\nE | not work"
+
+
+def test_a_claim_dated_in_the_future_has_no_age(team):
+    team.write("A", status="review", owner="bob", claimed_at="2999-01-01")
+    assert team.anna.ask("list_objects", owner="bob").endswith("A | review | bob")

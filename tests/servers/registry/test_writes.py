@@ -194,7 +194,7 @@ def test_a_broken_record_is_never_overwritten_and_hides_no_other(team):
 def test_two_files_of_one_object_are_both_left_alone(team):
     team.write("A", status="finished")
     team.write("a", file="copy of a.yml")
-    assert "a.yaml and copy of a.yml are records of the same object" in team.anna.refusal(
+    assert "a.yaml and copy of a.yml: they are records of the same object" in team.anna.refusal(
         "add_note", object="A", note="x"
     )
 
@@ -219,3 +219,38 @@ def test_no_commit_starts_after_the_deadline(team):
     reply = team.anna.toolset.run("claim_object", {"object": "A"}, Call("anna", deadline=0))
     assert "nothing was written" in reply.text
     assert team.files() == {}
+
+
+def test_a_note_leaves_an_excused_root_excused_and_a_status_makes_it_work(team):
+    team.settings(roots="done")
+    team.anna.ask("add_note", object="A", note="the delta is nightly")
+    assert "A | not work" in team.anna.ask("list_objects")
+    assert "B | 2 downstream" in team.anna.ask("list_ready")
+    assert "status not work -> todo" in team.anna.ask("update_objects", objects="A", status="todo")
+    assert "B |" not in team.anna.ask("list_ready")
+
+
+def test_without_lineage_even_the_default_status_creates_a_record(home):
+    anna = Agent("registry")
+    assert "NEW: new record" in anna.ask("update_objects", objects="NEW", status="todo")
+    assert "private" in anna.ask("get_status", objects="NEW")
+    assert "private" in anna.ask("add_note", object="NEW", note="x")
+
+
+@pytest.mark.parametrize("word", ["None", "-", "нет"])
+def test_a_word_for_nobody_owns_nothing(team, word):
+    assert "use release_object" in team.anna.refusal("update_objects", objects="A", owner=word)
+    team.write("A", owner=f'"{word}"')
+    assert team.anna.ask("claim_object", object="A").startswith("Claimed")
+
+
+def test_a_registry_whose_folder_or_settings_went_away_is_not_started_anew(team, monkeypatch):
+    monkeypatch.chdir(team.folder)
+    anna = Agent("registry")
+    anna.ask("claim_object", object="A")
+    anna.ask("list_objects")
+    team.records.rename(team.folder / "moved")
+    assert "was moved or deleted" in anna.refusal("add_note", object="A", note="x")
+    assert not team.records.exists()
+    (team.folder / "bearings.yaml").unlink()
+    assert "bearings.yaml that named the registry is gone" in anna.refusal("claim_object", object="A")

@@ -90,6 +90,8 @@ def test_the_registry_is_private_only_with_no_file_and_no_name(home):
         ("registry: {path: a, url: 'svn://h/r'}", "path or url, not both"),
         ("registry: {path: a, statuses: {todo: {category: open}}}", "category active and one with done"),
         ("registry: {path: a, roots: no}", "roots: Input should be 'work' or 'done'"),
+        ("registry: {path: a, statuses: [todo, done]}", "such as `todo: {category: open}`"),
+        ("registry: {path: a, branch: main}", "are for Git. Add `store: git`"),
         ("registry: {path: a, store: cvs}", "no store 'cvs'"),
         ("registry: {url: 'https://anna:pw@host/repo'}", r"anna:\*\*\*@host/repo is a URL.*which store"),
         ("lineage: [{path: x, encoding: klingon}]", "unknown encoding 'klingon'"),

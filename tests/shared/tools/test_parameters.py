@@ -78,6 +78,8 @@ def test_what_hosts_really_send_is_understood(sent, meant):
     ("sent", "message"),
     [
         ({"names": ""}, "Missing or empty: names."),
+        ({"names": '["b", "c"'}, "names must be a list of strings"),
+        ({"names": "['b', 'c']"}, "names must be a list of strings"),
         ({"side": "left"}, 'side must be one of up, down, not "left".'),
         ({"depth": 2.5}, "depth must be a whole number, not 2.5."),
         ({"depth": True}, "depth must be a whole number, not true."),

@@ -37,7 +37,8 @@ def test_notes_typed_without_quotes_are_read_as_they_were_meant():
         ('object: A\nx: "a\n<<<<<<< .mine\nb"', "line 3: an unresolved merge conflict"),
         ('object: A\nowner: "anna\nstatus: todo\n', "line 2"),
         ("object: A\nx: \x01", "line 2: a control character"),
-        ("object: A\n---\nobject: B", "line 2"),
+        ("object: A\n---\nobject: B", "line 2.*Remove this ---"),
+        ("object: A\nstatus:finished\nowner: a", "line 2.*a colon and a space"),
         ("object: A\nx: &x [*x]", "nested too deeply"),
         pytest.param("object: A\nx: " + "[" * 100_000, "line", id="deep"),
         pytest.param("object: A\n#" + "x" * 2**20, "limit of 1 MB", id="large"),
@@ -133,3 +134,13 @@ def test_every_name_gets_a_file_that_is_a_record_on_any_disk(name):
     assert is_record_file(file)
     assert len(file) <= 85
     assert set(file) <= set("abcdefghijklmnopqrstuvwxyz0123456789_.-+")
+
+
+def test_a_field_is_cleared_in_a_file_of_mixed_line_ends():
+    assert edit("object: A\r\njira: x\n\nstatus: todo\n", jira="") == "object: A\r\n\nstatus: todo\n"
+
+
+def test_notes_kept_by_date_become_a_list_and_keep_their_comments():
+    before = "object: A\nnotes:\n  2026-06-01: first # c1\n  # c2\n  2026-06-02: second\n"
+    after = 'object: A\nnotes:\n  - 2026-06-01: first # c1\n  # c2\n  - 2026-06-02: second\n  - "third"\n'
+    assert edit(before, notes=["third"]) == after

@@ -104,3 +104,11 @@ def test_an_export_fills_another_registry_with_the_same_values(team, tmp_path, f
     copy = other.record("A")
     assert (copy.status, copy.owner, copy.fields) == ("review", "boris", team.record("A").fields)
     assert list(other.files()) == ["a.yaml"]
+
+
+@pytest.mark.parametrize("what", ["status", "edges"])
+def test_an_export_never_replaces_the_dependency_sheet(team, what):
+    sheet = team.folder / "deps.xlsx"
+    before = sheet.read_bytes()
+    assert "Name another file" in team.refusal("export", what, sheet)
+    assert sheet.read_bytes() == before

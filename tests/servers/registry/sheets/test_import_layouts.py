@@ -103,3 +103,15 @@ def test_the_dependency_sheet_is_not_taken_for_a_status_sheet(team):
 
 def test_a_missing_file_is_named(team):
     assert "absent.xlsx" in team.refusal("import", team.folder / "absent.xlsx")
+
+
+def test_the_status_is_the_targets_whatever_the_source_is_called(team):
+    team.run("import", team.csv(("Source object", "Target table", "Status"), ("A", "B", "review")))
+    assert (team.record("A"), team.record("B").status) == (None, "review")
+
+
+def test_excels_errors_in_a_csv_file_say_nothing(team):
+    team.put("A", jira="DWH-1")
+    output = team.run("import", team.csv(("object", "status", "jira", "note"), ("A", "review", "#N/A", "#Н/Д")))
+    assert values(team, "A") == ("review", "", [], {"jira": "DWH-1"})
+    assert "Column C holds the error #N/A" in output
