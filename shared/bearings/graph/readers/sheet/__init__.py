@@ -1,8 +1,9 @@
 """Reads links from the workbooks and CSV files that analysts keep.
 
-`vocabulary` and `headings` read a header cell, and `columns` a header row. `choosing` picks the two ends and `layout`
-the columns that go with them. `finding` walks a sheet for its tables, or `named` follows the settings. `cells` and
-`rows` read the links, `asides` and `doubts` account for the rest, and `advice` words a refusal.
+`vocabulary` and `headings` read a header cell, and `columns` a header row. `choosing` picks the two ends, or the
+`stages` between them; `layout` adds the columns that go with them, and `checks` holds the choice against the cells.
+`finding` walks a sheet for its tables, or `named` follows the settings. `cells`, `rows` and `remarks` read the links,
+`asides`, `namesakes` and `doubts` account for the rest, and `advice` words a refusal.
 """
 
 from bearings.graph.readers.sheet.workbook import read_sheet

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from statistics import mode
 
-from bearings.graph.readers.sheet.cells import entry_of
+from bearings.graph.readers.sheet.cells import entry_of, is_code
 from bearings.graph.readers.sheet.finding import Block
 from bearings.graph.readers.sheet.headings import heading_of, is_title
 from bearings.names import key_of, tidy
@@ -19,6 +20,7 @@ _SIGNATURE = re.compile(
     re.IGNORECASE,
 )
 _FOOTER_ROWS = 60
+_FREE_TEXT = {"comment", "description"}
 
 
 def asides_in(block: Block) -> set[int]:
@@ -45,16 +47,25 @@ def is_note(block: Block, number: int) -> bool:
 
 
 def overlong_rows(block: Block) -> set[int]:
-    """In a CSV file, a list that lacks its quotes moves every cell after it. The numbers count from 1."""
+    """In a CSV file, a list or a text that lacks its quotes moves every cell after it. The numbers count from 1."""
     rows, layout = block.sheet.rows, block.layout
     if block.sheet.name or block.top == block.start or not layout.name_columns:
         return set()
     width = max(len(rows[block.start - 1]), *(column.index + 1 for column in layout.columns))
     last = max(column.index for column in layout.name_columns)
-    overlong = (n for n in range(block.start, block.end) if len(rows[n]) > width and any(rows[n][width:]))
+    usual = max(width, mode([width, *map(len, rows[block.start : block.end])]))  # Rows may all end in a separator.
     # What spills from a last column of comments, or has spaces in it, has moved no name.
-    is_open_ended = last + 1 < width and layout.columns[-1].heading.kind in {"comment", "description"}
-    return {n + 1 for n in overlong if not is_open_ended and not any(" " in c.strip() for c in rows[n][last + 1 :])}
+    is_open_ended = last + 1 < width and layout.columns[-1].heading.kind in _FREE_TEXT
+    has_text_before = any(c.heading.kind in _FREE_TEXT or c.holds_phrases for c in layout.columns if c.index < last)
+
+    def is_shifted(row: Row) -> bool:
+        if any(cell.count("(") != cell.count(")") for cell in row[: last + 1]):
+            return True
+        if has_text_before and len(row) > usual and not is_code(row[last]):
+            return True
+        return any(row[width:]) and not is_open_ended and not any(" " in cell.strip() for cell in row[last + 1 :])
+
+    return {n + 1 for n in range(block.start, block.end) if len(rows[n]) > width and is_shifted(rows[n])}
 
 
 def _lone_cells_above(block: Block, number: int) -> list[str] | None:
@@ -80,10 +91,14 @@ def _name_cells(block: Block, number: int) -> list[str]:
 
 
 def _caption(block: Block) -> Iterator[int]:
-    """A second header row that explains or translates the first, or the rule that a SQL client draws under it."""
+    """A second header row that numbers the columns, or explains or translates the first."""
     if block.start >= block.end or not block.start:
         return
     columns, cells = block.layout.name_columns, _name_cells(block, block.start)
+    texts = _texts(block.sheet.rows[block.start])
+    is_numbering = texts == [str(n + 1) for n in range(len(texts))] and len(texts) >= len(block.layout.columns)
+    if is_numbering and not any(value.isdigit() for column in columns for value in column.values[1:2] or ["0"]):
+        yield block.start
     if not all(cells) or any(c.values.count(key_of(cell)) > 1 for c in columns for cell in cells):
         return
 

@@ -22,23 +22,25 @@ DITTO = Entry(problem="a ditto mark with nothing above it")
 _PLAIN = re.compile(r"(?=[^\d_]*(?:\d|_[^\W_]))[\w/][\w./$#]*")
 _INVISIBLE = re.compile("[\x00-\x08\xad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
 _NOTHING = re.compile(
-    r"[-‐‑–—―−_.]+|[(<\[]?(?:n[/\\.]?a\.?|none|null|nil|nan|blank|empty"
+    r"[-‐‑–—―−_.+=/*]+|[(<\[]?(?:[-–—]|n[/\\.]?a\.?|none|null|nil|nan|blank|empty"
     r"|not (?:applicable|available|mapped|used|required)"
     r"|no (?:source|dependenc(?:y|ies)|mapping)|нет|н[/\\.][дап]\.?|нет (?:источника|данных)|отсутствует|пусто|немає"
     r"|не (?:применимо|используется|требуется))[)>\]]?(?: \(.*\)| [-–—] .*)?|\\n|\[\]|\{\}",
     re.IGNORECASE,
 )
-_DITTO = re.compile(r"[\"”〃↑]|''|-+ ?(?://|\"|«|») ?-+|ditto|(?:same )?as above|то же|см\.? выше", re.IGNORECASE)
+_DITTO = re.compile(r"[\"”〃↑]|''|-+ ?(?://|\"|«|») ?-+|-do-|ditto|(?:same )?as above|то же|см\.? выше", re.IGNORECASE)
 _UNKNOWN = re.compile(
-    r"\?+|tb[dca]|to ?do|unknown|multiple(?: \w+)?|various(?: \w+)?|etc\.?|…|see .+|см\. .+|уточнить|уточняется"
-    r"|неизвестно|(?:derived|calculated|computed) from .+|error:.*",
+    r"\?+|tb[dca]|to ?do|e\.g\. .+|например .+|unknown|same(?: as \w+)?|(?:multiple|various)(?: \w+){0,3}|etc\.?|…"
+    r"|see .+|см\. .+|уточнить|уточняется|неизвестно|(?:derived|calculated|computed) from .+|error:.*",
     re.IGNORECASE,
 )
-_ERROR = re.compile(r"#(?:N/A|Н/Д|[A-ZА-Я/0]+[!?])|Err:\d+")
-_GENERATED = re.compile(
+_ERROR = re.compile(r"#(?:N/A|Н/Д|[A-ZА-Я/0]+[!?])|Err:\d+|\d[.,]\d+E\+\d\d")  # Or a code that Excel has rounded.
+_NO_TABLE = re.compile(
     r"[(<\[]?(?:(?:(?:system|auto|etl)[ -]?)?(?:derived|calculated|computed|generated|hard[ -]?coded?|constant)"
     r"(?: (?:value|field|column|key|(?:in|by) \w+))?|(?:default|static|fixed) value|surrogate key|auto[ -]?increment"
     r"|sysdate|current_(?:date|timestamp)|\w+\(\)|константа|хардкод|генерируется|вычисляется"
+    r"|(?:not|не) \w+(?: \w+)?|no (?:direct )?(?:source|target|mapping|equivalent)(?: \w+)?|new (?:field|column)"
+    r"|default|literal|dropped|unmapped|out of scope|новое поле|по умолчанию"
     r"|(?:вычисляемое|расч[её]тное|техническое) поле)[)>\]]?(?: \(.*\)| [-–—] .*)?",
     re.IGNORECASE,
 )
@@ -58,13 +60,15 @@ _PART = re.compile(r"(?:\([^()]*\)|\[[^\[\]]*\]|[^,;|，；、\r\n\v\u2028])+")
 _BULLET = re.compile(r"^(?:[-*–]\s+|[•·]\s*|\d{1,2}[.)]\s+|(?:and|и)\s+)")
 _QUOTED = re.compile(r"""(["'`])([^"'`]+)\1|=?"(\d+)\"""")
 _JOINER = re.compile(r" (?:\+|&|/|and|и|(?:(?:left|right|inner|full|outer) )*join|union(?: all)?) ", re.IGNORECASE)
-_CODED = re.compile(r"\S*[_.\d]\S*|[A-Z/]{3,}|[a-z]{3,}")
+_CODE = re.compile(r"(?=\S*$).*[_./\d].*")
+_ONE_CASE = re.compile(r"[A-Z]{3,}|[a-z]{3,}")
+_WHOLE_NUMBER = re.compile(r"\d{2,}\.0")  # As pandas writes a column of codes that has a gap.
 _MOST_WORDS = 9
 
 
 def entry_of(text: str) -> Entry:
     if len(text) < 100 and _PLAIN.fullmatch(text):  # Most cells, so they go first.
-        return Entry((text,))
+        return Entry((text[:-2] if _WHOLE_NUMBER.fullmatch(text) else text,))
     text = _INVISIBLE.sub("", text).strip()
     line = tidy(text)
     if not line:
@@ -84,9 +88,14 @@ def entry_of(text: str) -> Entry:
     return Entry(known, f'"{shortened(unknown[0], 60)}" in place of a name' if unknown else "") if names else NOTHING
 
 
-def means_generated(name: str) -> bool:
-    """`Derived`, `Hardcoded`, `GETDATE()`: what people write as the source of a column that has none."""
-    return _GENERATED.fullmatch(name) is not None
+def is_code(text: str) -> bool:
+    """`stg_orders` or `0MATERIAL`, as against words."""
+    return _CODE.fullmatch(text) is not None
+
+
+def means_no_table(name: str) -> bool:
+    """`Derived`, `GETDATE()`, `Not migrated`: what people write for a column that has no source, or no target."""
+    return _NO_TABLE.fullmatch(name) is not None
 
 
 def _unremarked(part: str) -> str:
@@ -97,8 +106,9 @@ def _unremarked(part: str) -> str:
 def _unjoined(part: str) -> list[str]:
     """`stg_a + stg_b` is two names, and `Profit and Loss` is one."""
     pieces = _JOINER.split(part)
+    bare = [_unremarked(piece).strip() for piece in pieces]
     is_sure = " + " in part or " join " in part.lower()
-    is_list = all(" " not in piece and (is_sure or _CODED.fullmatch(piece)) for piece in pieces)
+    is_list = all(" " not in piece and (is_sure or is_code(piece) or _ONE_CASE.fullmatch(piece)) for piece in bare)
     return pieces if is_list else [part]
 
 

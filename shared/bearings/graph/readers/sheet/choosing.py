@@ -2,27 +2,31 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
 
-from bearings.graph.readers.sheet.columns import Column
+from bearings.graph.readers.sheet.checks import check
+from bearings.graph.readers.sheet.columns import Column, best
 from bearings.graph.readers.sheet.headings import SOURCE, TARGET, heading_of
-from bearings.graph.readers.sheet.layout import Label, Layout, Pair, layout_of
+from bearings.graph.readers.sheet.layout import PROCESS_KINDS, Ambiguous, Label, Layout, Pair, layout_of
+from bearings.graph.readers.sheet.stages import stages_in
 from bearings.names import key_of
 
 _SERIES_MARKS = {"number", "one_of", "lookup"}
-_BACKWARD_VERB = re.compile(r"depends?(?:[ _]?on)?|reads?[ _]?from|derived[ _]?from|uses|requires|зависит(?: от)?")
-
-
-class Ambiguous(Exception):
-    """Two readings are about as likely. The candidates for each end come best first."""
-
-    def __init__(self, reason: str, sources: Sequence[Column], targets: Sequence[Column]) -> None:
-        super().__init__(reason)
-        self.sources, self.targets = sources, targets
 
 
 def choose(columns: Sequence[Column], labels: Mapping[str, Label]) -> Layout | None:
     """`labels` has what stands above the table for an end that no column gives, by its role."""
+    layout = _by_headers(columns, labels)
+    if layout:
+        check(layout)
+    return layout
+
+
+def _by_headers(columns: Sequence[Column], labels: Mapping[str, Label]) -> Layout | None:
     sources, targets = _with_role(columns, SOURCE), _with_role(columns, TARGET)
+    if stages := stages_in(columns, _likeliest(sources), _likeliest(targets)):
+        return replace(layout_of(columns, list(pairwise(stages)), is_firm=True), has_stages=True)
     neutral = _neutral(columns)
     if sources and targets:
         return _from_both_ends(columns, sources, targets, neutral)
@@ -36,7 +40,7 @@ def choose(columns: Sequence[Column], labels: Mapping[str, Label]) -> Layout | N
 def best_for(columns: Sequence[Column], role: str) -> list[Column]:
     """The likeliest columns for one end, when a setting names the other."""
     neutral = [column for column in columns if not column.heading.role and column.heading.says_table]
-    return _likeliest(_with_role(columns, role)) or _best(neutral)
+    return _likeliest(_with_role(columns, role)) or best(neutral)
 
 
 def _with_role(columns: Sequence[Column], role: str) -> list[Column]:
@@ -47,20 +51,9 @@ def _neutral(columns: Sequence[Column]) -> list[Column]:
     """The likeliest columns of names that have no role: `Table` beats `Staging table`, but `Mart table` does not."""
     titled = [c for c in columns if not c.heading.role and c.heading.kind and c.may_name_tables]
     tables = [column for column in titled if column.heading.kind == "table" and column.heading.unknown_words < 3]
-    best = _best([column for column in titled if not column.heading.unknown_words or column in tables])
-    is_plain = all(column.heading.meanings <= {"table", "name", "exact"} for column in best)
-    return tables if not is_plain and len(tables) > 1 else best
-
-
-def _best(columns: Sequence[Column]) -> list[Column]:
-    top = max((column.score for column in columns), default=0)
-    best = [column for column in columns if column.score == top]
-    # A header that is merged across columns, or a column that is given twice, is one candidate.
-    return [c for n, c in enumerate(best) if not any(_is_copy(c, earlier) for earlier in best[:n])]
-
-
-def _is_copy(column: Column, other: Column) -> bool:
-    return column.values == other.values and (bool(column.values) or column.title == other.title)
+    top = best([column for column in titled if not column.heading.unknown_words or column in tables])
+    is_plain = all(column.heading.meanings <= {"table", "name", "exact"} for column in top)
+    return tables if not is_plain and len(tables) > 1 else top
 
 
 def _likeliest(columns: Sequence[Column]) -> list[Column]:
@@ -68,9 +61,9 @@ def _likeliest(columns: Sequence[Column]) -> list[Column]:
     lookups = [c for c in columns if "lookup" in c.heading.meanings and c.heading.says_table]
     others = [column for column in columns if column not in lookups]
     candidates = [column for column in others if column.heading.is_sure] or others
-    best = _best(candidates)
-    series = [column for column in candidates if best and _stem(column) == _stem(best[0])]
-    return (series if _is_series(series) and set(best) <= set(series) else best) + lookups
+    top = best(candidates)
+    series = [column for column in candidates if top and _stem(column) == _stem(top[0])]
+    return (series if _is_series(series) and set(top) <= set(series) else top) + lookups
 
 
 def _stem(column: Column) -> frozenset[str]:
@@ -87,21 +80,44 @@ def _from_both_ends(
 ) -> Layout:
     sources, targets = _likeliest(all_sources), _likeliest(all_targets)
     # `Parent table, Child table` may stand beside a sure word, such as a Source that is a system.
-    parents, children = (_best([c for c in each if not c.heading.is_sure]) for each in (all_sources, all_targets))
+    parents, children = (best([c for c in each if not c.heading.is_sure]) for each in (all_sources, all_targets))
     if parents and children and (sources, targets) != (parents, children):
         if sources == parents or targets == children:
             sources, targets = parents, children
         elif parents[0].score >= sources[0].score and children[0].score >= targets[0].score:
             raise Ambiguous("two pairs of columns could be the links", sources + parents, targets + children)
     source, target = sources[0], targets[0]
-    middle = next((c for c in neutral if c.heading.says_table and not c.heading.unknown_words and c.values), None)
+    own = _without_neighbours(columns)
+    plain = (c for c in neutral if c in own and c.heading.says_table and not c.heading.unknown_words and c.values)
+    middle = next(plain, None)
     if middle and _is_between(middle, source, target):
         return layout_of(columns, [*_pairs(sources, [middle]), *_pairs([middle], targets)], is_firm=True)
-    if middle and middle.heading.kind == "table" and not _holds_links(source, target, middle):
+    # `Object, Depends on, Target table`: the chain runs through the objects, and the target is only a new name.
+    if source.names.isdisjoint(target.names) and (subjects := _referred_to(own, source)):
+        if not source.heading.is_relative:
+            raise Ambiguous(f"{source} names the tables of {subjects[0]}", sources, subjects + targets)
+        return layout_of(columns, _pairs(sources, subjects), is_firm=True)
+    if middle and middle.heading.kind != "object" and not _holds_links(source, target, middle):
         raise Ambiguous(f"the tables may be in {middle}", [*sources, middle], [*targets, middle])
-    _check_direction(columns, source, target)
-    is_firm = all(map(_is_firm, (source, target))) and not source.mostly(str.isdigit)
+    is_firm = _is_firm(source) and _is_firm(target) and not source.mostly(str.isdigit)
     return layout_of(columns, _pairs(sources, targets), is_firm=is_firm or _both_say_table(source, target))
+
+
+def _without_neighbours(columns: Sequence[Column]) -> list[Column]:
+    """To the right of the links, past a column with no header, stands another table."""
+    indexes = {column.index for column in columns}
+    gap = max(column.index for column in columns if column.heading.role)
+    while gap in indexes:
+        gap += 1
+    return [column for column in columns if column.index < gap]
+
+
+def _referred_to(columns: Sequence[Column], end: Column) -> list[Column]:
+    return best([c for c in _roleless(columns) if c.heading.kind and end.refers_to(c)])
+
+
+def _roleless(columns: Sequence[Column]) -> list[Column]:
+    return [c for c in columns if not c.heading.role and (c.may_name_tables or c.heading.kind in PROCESS_KINDS)]
 
 
 def _both_say_table(source: Column, target: Column) -> bool:
@@ -128,16 +144,6 @@ def _holds_links(source: Column, target: Column, middle: Column) -> bool:
         or middle.values in (source.values, target.values)
         or not source.names.isdisjoint(target.names)
     )
-
-
-def _check_direction(columns: Sequence[Column], source: Column, target: Column) -> None:
-    """In a graph tool's `source, relation, target`, the source may be the one that depends."""
-    if source.heading.says_table or source.heading.is_relative:
-        return
-    for column in columns:
-        if column not in (source, target) and any(map(_BACKWARD_VERB.fullmatch, column.values)):
-            reason = f"{column} says that {source} depends on {target}, so data may flow either way"
-            raise Ambiguous(reason, [target, source], [source, target])
 
 
 def _pairs(sources: list[Column], targets: list[Column]) -> list[Pair]:
@@ -186,14 +192,14 @@ def _subjects(columns: Sequence[Column], known: list[Column], neutral: list[Colu
     first = known[0]
     if any(heading_of(value).role not in ("", first.heading.role) and " " in value for value in first.values[:5]):
         return []  # A form or a legend, with `Target table` under `Source table`.
-    spare = [c for c in columns if not c.heading.role and (c.may_name_tables or c.heading.kind in {"process", "step"})]
+    spare = _roleless(columns)
     sharing = [column for column in spare if column.names & first.names and column.values != first.values]
     if tables := [column for column in neutral if column.heading.says_table]:
-        return [column for column in tables if column in sharing] or tables
+        return [column for column in tables if column in sharing] or _referred_to(columns, first) or tables
     if any(column.heading.kind == "field" for column in columns):
         return []
     if sharing:
-        return _best(sharing)
+        return best(sharing)
     if first.heading.is_relative or (first.heading.is_sure and "name" in first.heading.meanings):
         return neutral or (spare if len(columns) == 2 and first.heading.is_relative else [])
     return []

@@ -14,7 +14,7 @@ from bearings.tables.model import Row
 from bearings.wording import shortened
 
 _NOT_A_NAME = re.compile(
-    r"\d{4}-\d\d-\d\d\S*|\d\d?[./]\d\d?[./]\d{2,4}|[\d ]+[.,]\d+|[\d.,]+ ?%|yes|no|true|false|да|нет"
+    r"\d{4}-\d\d-\d\d\S*|\d\d?[./]\d\d?[./]\d{2,4}|[\d ]+[.,](?!0$)\d+|[\d.,]+ ?%|yes|no|true|false|да|нет"
     r"|n?(?:var)?char2?\b.*|(?:big|small)?int(?:eger)?|(?:decimal|numeric|number) ?\(.*"
     r"|.*[/\\].*\.(?:sql|py)|\w+\.(?:sql|py|dtsx|ipynb)"  # A Source File that is the script which states the link.
 )
@@ -38,15 +38,26 @@ class Column:
     def letter(self) -> str:
         return column_letter(self.index)
 
+    @property
+    def _sample(self) -> Sequence[Row]:
+        return self.rows[self.start : self.start + _SAMPLED_ROWS]
+
     @cached_property
     def values(self) -> list[str]:
         """The keys of its first filled cells."""
-        cells = (cell_at(row, self.index) for row in self.rows[self.start : self.start + _SAMPLED_ROWS])
+        cells = (cell_at(row, self.index) for row in self._sample)
         return list(islice(filter(None, map(key_of, filter(None, cells))), _SAMPLED_VALUES))
 
     @cached_property
     def names(self) -> set[str]:
-        return {name.strip() for value in self.values for name in re.split("[,;]", value)} - {"", "-", "n/a"}
+        return {name for value in set(self.values) for name in _names_in(value)}
+
+    def refers_to(self, other: "Column") -> bool:
+        """Whether it names tables that the other column has in other rows, as `Depends on` does."""
+        if self.names.isdisjoint(other.names):
+            return False
+        pairs = [(cell_at(row, self.index), cell_at(row, other.index)) for row in self._sample]
+        return not any(own and key_of(own) == key_of(theirs) for own, theirs in pairs)
 
     def mostly(self, test: Callable[[str], object]) -> bool:
         return 2 * sum(map(bool, map(test, self.values))) > len(self.values)
@@ -66,6 +77,21 @@ class Column:
     def score(self) -> float:
         is_unlikely = not self.values or self.holds_phrases or self.mostly(str.isdigit)
         return self.heading.score - 1.5 * is_unlikely
+
+
+def _names_in(value: str) -> set[str]:
+    return {name.strip(" []{}'\"") for name in re.split("[,;]", value)} - {"", "-", "n/a"}
+
+
+def best(columns: Sequence[Column]) -> list[Column]:
+    """Those with the top score. A header merged across columns, or a column that is given twice, counts once."""
+    top = max((column.score for column in columns), default=0)
+    found = [column for column in columns if column.score == top]
+    return [c for n, c in enumerate(found) if not any(_is_copy(c, earlier) for earlier in found[:n])]
+
+
+def _is_copy(column: Column, other: Column) -> bool:
+    return column.values == other.values and (bool(column.values) or column.title == other.title)
 
 
 def columns_at(rows: Sequence[Row], number: int, band_number: int | None = None) -> list[Column]:
@@ -102,11 +128,14 @@ def _apply_band(columns: list[Column], band: Row) -> None:
             bands.update(zip(twins, sides, strict=True))
     for column, text in bands.items():
         above, own = heading_of(text), column.heading
+        if not own.role and tidy(text) != column.title:
+            column.band = tidy(text)
+            if "lookup" in above.meanings:
+                column.heading = heading_of(f"{text} {column.title}")
         if above.role and not own.role:
             kind = above.kind if own.kind in {"", "name"} and above.kind in {"field", "table"} else own.kind
             kind = "other" if own.unknown_words and not own.kind else kind
             column.heading = replace(own, role=above.role, is_sure=above.is_sure, kind=kind)
-            column.band = tidy(text)
 
 
 def _apply_roles_to_the_left(columns: list[Column]) -> None:

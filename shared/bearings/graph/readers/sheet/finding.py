@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from bearings.graph.readers.sheet.choosing import Ambiguous, choose
-from bearings.graph.readers.sheet.columns import band_groups, columns_at
+from bearings.graph.readers.sheet.choosing import choose
+from bearings.graph.readers.sheet.columns import Column, band_groups, columns_at
 from bearings.graph.readers.sheet.headings import SOURCE, TARGET, heading_of, is_title
 from bearings.graph.readers.sheet.labels import PREAMBLE_ROWS, labels_above, labels_in
-from bearings.graph.readers.sheet.layout import Label, Layout, Side
+from bearings.graph.readers.sheet.layout import Ambiguous, Label, Layout, Side
 from bearings.names import key_of, tidy
 from bearings.tables import Sheet, cell_at
 from bearings.tables.model import Row
@@ -28,6 +28,13 @@ class Block:
     end: int
     is_first: bool = False
     is_guess: bool = False  # Its header might be its first link.
+
+    def cells(self, column: Column | None) -> list[str]:
+        """A text for each row of data; all blank for a column that is not there."""
+        if not column:
+            return [""] * (self.end - self.start)
+        index = column.index
+        return [row[index] if index < len(row) else "" for row in self.sheet.rows[self.start : self.end]]
 
 
 class Undecided(Exception):
@@ -81,7 +88,7 @@ def header_under(rows: Sequence[Row], number: int) -> tuple[int, int | None]:
 def _block_at(sheet: Sheet, number: int, floor: int) -> Block | None:
     """The table whose header starts at this row. Its labels may stand as high as `floor`."""
     rows = sheet.rows
-    if not any(heading_of(cell).role or heading_of(cell).kind in {"view", "field"} for cell in rows[number] if cell):
+    if not any(h.role or h.says_table or h.kind == "field" for h in map(heading_of, filter(None, rows[number]))):
         return None
     header, band = header_under(rows, number)
     columns = columns_at(rows, header, band)

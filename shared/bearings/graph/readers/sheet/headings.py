@@ -44,6 +44,11 @@ class Heading:
         return not self.meanings.isdisjoint({"needs", "feeds"})
 
     @property
+    def adds_links(self) -> bool:
+        """`Used by` and `Other sources` are no second spelling of the source or the target."""
+        return self.is_relative or (bool(self.role) and "one_of" in self.meanings)
+
+    @property
     def is_all_known(self) -> bool:
         """Whether it is only header words, which the name of a table seldom is."""
         return bool(self.meanings) and not self.unknown_words and "number" not in self.meanings

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from bearings.graph.readers.sheet.cells import entry_of
+from bearings.graph.readers.sheet.cells import entry_of, is_code
 from bearings.graph.readers.sheet.columns import Column
 from bearings.graph.readers.sheet.headings import SOURCE, TARGET, heading_of
 from bearings.graph.readers.sheet.layout import Label
@@ -17,7 +17,6 @@ _STOCK_SHEET_NAME = re.compile(
     r"(?:sheet|лист|аркуш|tabelle|hoja|feuil|planilha)\s*\d*|.*(?:s2t|sttm|map|мапп?инг|lineage|template|шаблон).*",
     re.I,
 )
-_CODE = re.compile(r"\S*[_./\d]\S*")
 
 
 def labels_above(sheet: Sheet, header: int, floor: int, columns: Sequence[Column]) -> dict[str, Label]:
@@ -39,9 +38,11 @@ def labels_in(row: Row, number: int) -> dict[str, Label]:
         heading, value = heading_of(title), value.strip() or following
         if not heading.is_all_known or not heading.may_name_tables or heading.kind == "code":
             continue
-        is_label = heading.says_table or (heading.is_sure and _CODE.fullmatch(value))
+        is_label = heading.says_table or (heading.is_sure and is_code(value))
         names = entry_of(value).names
-        if is_label and names and not heading_of(value).is_all_known:
+        beside = heading_of(value)
+        is_header = beside.is_all_known or (beside.says_table and " " in value and ":" not in cell and len(cells) > 2)
+        if is_label and names and not is_header:
             labels[heading.role] = Label(", ".join(names), f"row {number + 1}")
     return labels
 
@@ -55,4 +56,4 @@ def _sheet_label(name: str, columns: Sequence[Column]) -> Label | None:
         return None
     fields = {column.heading.role for column in columns if column.heading.kind == "field"}
     maps_fields = TARGET in fields or {"", SOURCE} <= fields
-    return Label(name, "the sheet's name") if maps_fields or _CODE.fullmatch(name) else None
+    return Label(name, "the sheet's name") if maps_fields or is_code(name) else None

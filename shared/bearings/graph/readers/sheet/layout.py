@@ -6,7 +6,15 @@ from functools import cached_property
 
 from bearings.graph.readers.sheet.columns import Column
 
-_PROCESS_KINDS = ("process", "step")
+PROCESS_KINDS = ("process", "step")
+
+
+class Ambiguous(Exception):
+    """Two readings are about as likely. The candidates for each end come best first."""
+
+    def __init__(self, reason: str, sources: Sequence[Column], targets: Sequence[Column]) -> None:
+        super().__init__(reason)
+        self.sources, self.targets = sources, targets
 
 
 @dataclass(frozen=True)
@@ -41,6 +49,7 @@ class Layout:
     flows: Sequence[tuple[Side, Side]]  # Source and target; a row may state several.
     process: Column | None
     is_firm: bool  # False where the headers might mean something other than lineage.
+    has_stages: bool = False  # Each flow starts where the one before ends, and a row may skip a stage.
 
     @property
     def sides(self) -> list[Side]:
@@ -54,11 +63,18 @@ class Layout:
     def has_labels(self) -> bool:
         return any(isinstance(side.names, Label) for side in self.sides)
 
+    def may_end(self, flow: tuple[Side, Side]) -> bool:
+        """Whether a source with no target is in order: a later stage takes it, or it has nothing under Downstream."""
+        if self.has_stages:
+            return flow is not self.flows[-1]
+        return any(flow[0].names is target.names for _, target in self.flows)
+
     @cached_property
     def passed_over(self) -> list[Column]:
         """Filled columns that name tables too."""
         used = {*self.name_columns, *(side.description for side in self.sides)}
-        return [c for c in self.columns if c not in used and c.heading.says_table and c.values and c.may_name_tables]
+        spare = [c for c in self.columns if c not in used and (c.heading.says_table or c.heading.adds_links)]
+        return [column for column in spare if column.names and column.may_name_tables]
 
     def __str__(self) -> str:
         parts = [f"source {source} -> target {target}" for source, target in self.flows]
@@ -82,7 +98,8 @@ def _sides(pair: Pair, spare: list[Column], has_fields: bool) -> tuple[Side, Sid
         schemas = [_companion(end, list(filter(_holds_oracle_owners, spare))) for end in pair]
     is_joined = all(schemas) and schemas[0] is not schemas[1]
     kinds = {"database"} if is_joined else {"database", "schema"}
-    containers = [_companion(end, [c for c in spare if c.heading.kind in kinds]) for end in pair]
+    homes = [c for c in spare if c.heading.kind in kinds or "dataset" in c.title.lower()]  # BigQuery's schema.
+    containers = [_companion(end, homes) for end in pair]
     descriptions = _descriptions(pair, spare, has_fields)
     return (
         Side(source, schemas[0] if is_joined else None, descriptions[0], containers[0]),
@@ -128,7 +145,7 @@ def _descriptions(pair: Pair, spare: list[Column], has_fields: bool) -> tuple[Co
 def _describes_tables(column: Column, has_fields: bool) -> bool:
     heading = column.heading
     of_a_table = not heading.meanings.isdisjoint({"table", "view", "object"})
-    if not heading.meanings.isdisjoint({"field", "database", "other", *_PROCESS_KINDS}):
+    if not heading.meanings.isdisjoint({"field", "database", "other", *PROCESS_KINDS}):
         return False
     if heading.kind == "description":
         return of_a_table or not has_fields  # With a row per column, a plain Description is the column's.

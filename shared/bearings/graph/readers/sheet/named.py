@@ -3,12 +3,13 @@
 import re
 
 from bearings.errors import UserError
-from bearings.graph.readers.sheet.choosing import Ambiguous, best_for, choose
+from bearings.graph.readers.sheet.cells import is_code
+from bearings.graph.readers.sheet.choosing import best_for, choose
 from bearings.graph.readers.sheet.columns import Column, columns_at
 from bearings.graph.readers.sheet.finding import Block, Undecided, filled_rows, header_under, with_following
 from bearings.graph.readers.sheet.headings import SOURCE, TARGET, Heading, heading_of
 from bearings.graph.readers.sheet.labels import labels_above
-from bearings.graph.readers.sheet.layout import Layout, layout_of
+from bearings.graph.readers.sheet.layout import Ambiguous, Layout, layout_of
 from bearings.names import key_of, tidy
 from bearings.settings.project import LineageSource
 from bearings.tables import Sheet, cell_at
@@ -107,5 +108,5 @@ def holds_names(columns: list[Column]) -> bool:
     """Whether the supposed titles are names like those under them."""
     below = {name for column in columns for name in column.names}
     titles = [column.title for column in columns if not heading_of(column.title).is_all_known]
-    is_coded = len(titles) == len(columns) and all(re.fullmatch(r"\S*[_./\d]\S*", title) for title in titles)
+    is_coded = len(titles) == len(columns) and all(map(is_code, titles))
     return is_coded or any(key_of(title) in below for title in titles)

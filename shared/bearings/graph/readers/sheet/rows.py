@@ -5,11 +5,12 @@ from functools import cache
 
 from bearings.errors import UserError
 from bearings.graph.readers.sheet.asides import asides_in, is_note, overlong_rows
-from bearings.graph.readers.sheet.cells import BLANK, DITTO, NOTHING, Entry, entry_of, means_generated
+from bearings.graph.readers.sheet.cells import BLANK, DITTO, NOTHING, Entry, entry_of, means_no_table
 from bearings.graph.readers.sheet.columns import Column
 from bearings.graph.readers.sheet.finding import Block
-from bearings.graph.readers.sheet.headings import SOURCE
+from bearings.graph.readers.sheet.headings import SOURCE, TARGET
 from bearings.graph.readers.sheet.layout import Label, Side
+from bearings.graph.readers.sheet.namesakes import Namesake, namesakes_in
 from bearings.graph.reading import Link
 from bearings.limits import LINKS
 from bearings.names import key_of, tidy
@@ -17,7 +18,7 @@ from bearings.tables import cell_at
 from bearings.tables.writing import unguarded
 from bearings.wording import listed, shortened
 
-_OVERLONG = "it has more cells than the header. Put a list of names in quotes"
+_OVERLONG = "it has more cells than the header. Put quotes round a cell that holds the separator"
 _MOST_STATEMENTS = 5 * LINKS  # A link may be stated many times, so the graph counts the distinct ones.
 
 
@@ -31,6 +32,7 @@ class Harvest:
     unread: dict[int, str] = field(default_factory=dict)
     asides: set[int] = field(default_factory=set)  # Titles, notes and totals.
     doubts: dict[int, str] = field(default_factory=dict)
+    namesakes: list[Namesake] = field(default_factory=list)
 
 
 def harvest(block: Block, *, fill_down: bool) -> Harvest:
@@ -43,7 +45,7 @@ class _Reader:
         self._rows = block.sheet.rows[block.start : block.end]
         self._first = block.start + 1
         self._entry = cache(entry_of)
-        self._found = Harvest(block, asides=asides_in(block))
+        self._found = Harvest(block, asides=asides_in(block), namesakes=namesakes_in(block))
         self._overlong = overlong_rows(block) - self._found.asides
 
     def read(self) -> Harvest:
@@ -53,28 +55,25 @@ class _Reader:
             numbers = range(self._block.start, self._block.end)
             self._found.asides.update(number + 1 for number in numbers if is_note(self._block, number))
         processes = self._texts(layout.process)
-        targets_so_far = set()
-        for source, target in layout.flows:
-            sources, targets = self._entries(source), self._entries(target, fill_down=self._fill_down)
-            self._blank_generated(sources, targets)
-            # In `Table, Upstream, Downstream` a table may well have nothing downstream.
-            self._link(sources, targets, processes, may_end=source.names in targets_so_far)
-            targets_so_far.add(target.names)
-            for side, entries in ((target, targets), (source, sources)):
-                self._describe(side, entries)
+        reached: list[Entry] = []  # The last filled stage of each row.
+        for flow in layout.flows:
+            source, target = flow
+            sources, targets = reached or self._entries(source), self._entries(target, fill_down=self._fill_down)
+            self._blank_non_tables(sources, targets, SOURCE)
+            self._blank_non_tables(targets, sources, TARGET)
+            self._link(sources, targets, processes, may_end=layout.may_end(flow))
+            self._describe(target, targets)
+            if not reached:
+                self._describe(source, sources)
+            if layout.has_stages:
+                reached = [new if new.names or new.problem else old for old, new in zip(sources, targets, strict=True)]
         return self._found
 
-    def _cells(self, column: Column) -> list[str]:
-        index = column.index
-        return [row[index] if index < len(row) else "" for row in self._rows]
-
     def _texts(self, column: Column | None) -> list[str]:
-        if not column:
-            return [""] * len(self._rows)
-        return list(map(cache(_free_text), self._cells(column)))
+        return list(map(cache(_free_text), self._block.cells(column)))
 
     def _column_entries(self, column: Column, *, fill_down: bool) -> list[Entry]:
-        entries = list(map(self._entry, self._cells(column)))
+        entries = list(map(self._entry, self._block.cells(column)))
         faults = self._block.sheet.cells.faults
         for offset in range(len(entries)) if faults else ():
             if fault := faults.get((self._block.start + offset, column.index)):
@@ -98,18 +97,19 @@ class _Reader:
             return entries
         return list(map(cache(_qualified), self._column_entries(side.schema, fill_down=self._fill_down), entries))
 
-    def _blank_generated(self, sources: list[Entry], targets: list[Entry]) -> None:
-        generated = {entry for entry in set(sources) if len(entry.names) == 1 and means_generated(entry.names[0])}
-        if not generated:
+    def _blank_non_tables(self, entries: list[Entry], opposite: list[Entry], role: str) -> None:
+        """`Derived` is a table only if it also stands at the other end of a link."""
+        suspects = {entry for entry in set(entries) if len(entry.names) == 1 and means_no_table(entry.names[0])}
+        if not suspects:
             return
-        tables = {key_of(name) for entry in set(targets) for name in entry.names}
+        tables = {key_of(name) for entry in set(opposite) for name in entry.names}
         first_rows: dict[str, int] = {}
-        for offset, entry in enumerate(sources):
-            if entry in generated and key_of(entry.names[0]) not in tables:
+        for offset, entry in enumerate(entries):
+            if entry in suspects and key_of(entry.names[0]) not in tables:
                 first_rows.setdefault(entry.names[0], self._first + offset)
-                sources[offset] = NOTHING
+                entries[offset] = NOTHING
         for name, number in first_rows.items():
-            self._found.doubts[number] = f'the source "{name}" was taken to mean no table, here and below'
+            self._found.doubts[number] = f'the {role} "{name}" was taken to mean no table, here and below'
 
     def _link(self, sources: list[Entry], targets: list[Entry], processes: list[str], *, may_end: bool) -> None:
         found, place = self._found, f"{self._block.sheet.place}, row"

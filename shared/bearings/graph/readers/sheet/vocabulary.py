@@ -14,8 +14,8 @@ _WORDS = {
     # These say how a column stands to the row's own table.
     "needs": r"needs|upstreams?|depends|dependson|dependenc(?:y|ies)|deps|requires|prerequisites?|predecessors?|reads"
     r"|uses|references|зависимост\w+|предшественник\w*|залежност\w+|上游",
-    "feeds": r"feeds|downstreams?|dependents|successors?|consumers?|writes|populates|потребител\w+|последовател[ьи]"
-    r"|споживач\w*|下游",
+    "feeds": r"feeds|downstreams?|dependents|successors?|consumers?|writes|populates|impacts|потребител\w+"
+    r"|последовател[ьи]|споживач\w*|下游",
     # These have other meanings too, as in a change log's From and To.
     "maybe_source": r"from|parents?|inputs?|base|underlying|producers?|sender|откуда|из|родител\w+|вход|входы|входн\w+"
     r"|входящ\w+|отправител\w+|поставщик|звідки|von",
@@ -23,7 +23,7 @@ _WORDS = {
     r"|дочерн\w+|потомо?к\w*|выход|выходы|выходн\w+|зависим(?:ая|ый|ые|ое|ой)|результат|результирующ\w+|куди|nach",
     # What the column holds.
     "table": r"tables?|tbl|tab|t|таблиц\w*|табл|tabellen?|tablas?|tabela|tablo|表",
-    "view": r"views?|marts?|datamart|models?|витрин\w*|вітрин\w*|представлени\w+",
+    "view": r"views?|marts?|datamart|models?|витрин\w*|вітрин\w*|представлени\w+|модел[ьи]",
     "object": r"objects?|obj|entity|entities|datasets?|nodes?|assets?|files?|reports?|(?:info)?providers?|cubes?|a?dso"
     r"|relations?|объект\w*|сущност\w+|файл\w*|отчет\w*|узел|инфопровайдер\w*|objekt|objeto",
     "name": r"names?|nm|имя|имена|названи\w+|наименовани\w+|назва|nombre|nome?|nazwa|名称?",
@@ -55,15 +55,24 @@ _WORDS = {
     "filler": r"s|the|and|or|data|list|direct|immediate|oh|etl|sap|bw|erp|oracle|postgres|postgresql|pg|dwh|dw|edw"
     r"|и|или|данных|даних|список|хд|кхд|de|da|do|n|数据",
 }
-# A phrase is read as the word that is its key.
+_BEFORE = "source|input|parent|upstream|dependency|predecessor|prerequisite"
+_AFTER = "target|output|child|downstream|dependent|successor|consumer"
+# A phrase is read as the word that is its key. A last preposition turns a word round: `Source for` lists targets.
 _PHRASES = {
-    "needs": r"\b(?:depend(?:s|ent|ant|ing)? (?:up)?on|depended on(?! by)|(?:loaded|built|derived|fed|populated|sourced"
-    r"|reads?|comes|selects?) from|fed by|based on|(?:зависит|зависят|зависимость) от|от (?:чего|кого) зависит"
-    r"|(?:загружается|грузится|строится|формируется|читает|заполняется) из|использует|залежить від)\b",
-    "feeds": r"\b(?:(?:used|consumed|read|required|needed|referenced|depended on) (?:by|in)|dependency (?:of|for)"
-    r"|(?:source|input|parent|upstream) (?:of|for|to(?! target))|(?:feeds|flows|loads|loaded|writes|goes) (?:in)?to"
-    r"|где используется|(?:используется|загружается|грузится) в|источник для|влияет на)\b",
-    "type": r"\b(?:(?:primary|foreign) key|(?:target|child|output|downstream) (?:of|for))\b",
+    "needs": r"\b(?:(?:depend(?:s|ent|ant|ing)?|dependency) (?:up)?on(?! it| this)|depended on(?! by)"
+    r"|(?:load(?:ed|s)?|built|derived|fed|feeds|populated|sourced|reads?|comes|selects?) from|(?:fed|blocked) by"
+    rf"|based on|consumes|(?<=tables )used$|(?:is )?(?:{_AFTER}) (?:of|for|from)$"
+    r"|(?:зависит|зависят|зависимость) от(?! не)|от (?:чего|кого) зависит|используемые"
+    r"|(?:загружается|грузится|строится|формируется|читает|заполняется) из|(?<!кто )использует|залежить від)\b",
+    "feeds": r"\b(?:(?:used|consumed|read|required|needed|referenced|depended on) (?:by|in)"
+    rf"|(?:is )?(?:{_BEFORE}) (?:of|for|to)(?=$| tables| views)|(?:downstream|reverse) dependenc(?:y|ies)"
+    r"|(?:feeds|flows|load(?:ed|s)?|writes|goes) (?:in)?to|где используется|кто использует|обратные зависимости"
+    r"|(?:используется|загружается|грузится) в|(?:является )?источник(?:ом)? для|влияет на)\b",
+    # These are used for either end, or for none.
+    "type": rf"\b(?:(?:primary|foreign) key|(?:{_BEFORE}|{_AFTER}) (?:of|for)(?! data)|upstream from"
+    r"|child dependenc(?:y|ies))\b",
+    "lookup": r"\breference(?= tables?\b)",
+    "field": r"(?:(?<=^from )|(?<=^to ))child\b.*",  # OpenMetadata's word for a column.
     "input": r"^in\b(?= \w+$)|(?<=\w )in$",
     "output": r"^out\b(?= \w+$)|(?<=\w )out$",
 }
@@ -72,9 +81,14 @@ _WORD = re.compile(r"[^\W\d_]+|\d+")
 _SHORT_PIECES = {"id", "db", "nm", "oh", "to"}
 
 
+def words_of(text: str) -> str:
+    """`source table 2` for `SourceTable_2`."""
+    return " ".join(_WORD.findall(_JOINT.sub(" ", normalize("NFKC", text)))).lower().replace("ё", "е")
+
+
 def meanings_of(text: str) -> list[str]:
     """A key of `_WORDS` for each word: `number` for digits, and `unknown` for a word that is not there."""
-    words = " ".join(_WORD.findall(_JOINT.sub(" ", normalize("NFKC", text)))).lower().replace("ё", "е")
+    words = words_of(text)
     for word, phrase in _PHRASES.items():
         words = re.sub(phrase, word, words)
     return [meaning for word in words.split() for meaning in _pieces(word) or ["unknown"]]

@@ -6,17 +6,20 @@ from contextlib import contextmanager
 
 from bearings.errors import UserError
 from bearings.graph.readers.sheet import advice
-from bearings.graph.readers.sheet.doubts import doubts_of, odd_names, rows_text
+from bearings.graph.readers.sheet.doubts import doubts_of, notices_of, rows_text
 from bearings.graph.readers.sheet.finding import Block, Undecided, blocks_in, filled_rows
 from bearings.graph.readers.sheet.glossary import descriptions_in
 from bearings.graph.readers.sheet.headings import heading_of
 from bearings.graph.readers.sheet.named import named_blocks
+from bearings.graph.readers.sheet.remarks import drop_remarks, odd_names
 from bearings.graph.readers.sheet.rows import Harvest, harvest
 from bearings.graph.reading import Reading
 from bearings.names import key_of, tidy
 from bearings.settings.project import LineageSource
 from bearings.tables import Sheet, cell_at, read_workbook
 from bearings.wording import counted, listed
+
+_MOST_NOTICES = 3  # A sheet for each target may give the same one a hundred times; check_lineage has the rest.
 
 
 @contextmanager
@@ -48,6 +51,9 @@ def read_sheet(source: LineageSource) -> Reading:
         _add(reading, found)
     if not (reading.links or reading.tables):
         raise UserError(_nothing_read(kept[0], reading))
+    notices = [text for found in kept for text in notices_of(found, is_named=bool(source.source and source.target))]
+    reading.notices += notices[:_MOST_NOTICES]
+    renamed = drop_remarks(reading)
     with_headers = {block.sheet.name for block in blocks} | {problem.sheet.name for problem in undecided}
     others = [sheet for sheet in sheets if sheet.name not in with_headers]
     others = [sheet for sheet in others if not _add_descriptions(reading, sheet)]
@@ -64,8 +70,9 @@ def read_sheet(source: LineageSource) -> Reading:
             f"{book.file} is not Unicode and was read as {book.assumed_encoding}; see `encoding` in bearings.yaml."
         )
     # Worked out now, as the rows are not kept.
-    doubts, links = [*left.values(), *(doubt for found in kept for doubt in doubts_of(found))], reading.links
-    reading.doubts = lambda: doubts + odd_names(links)
+    doubts = [*left.values(), *notices[_MOST_NOTICES:], *(doubt for found in kept for doubt in doubts_of(found))]
+    links = reading.links
+    reading.doubts = lambda: doubts + renamed + odd_names(links)
     return reading
 
 
@@ -124,12 +131,6 @@ def _add(reading: Reading, found: Harvest) -> None:
     spare = f"; not used: {listed(list(map(str, unused)))}" if (unused := block.layout.passed_over) else ""
     rows = counted(len({link.number for link in found.links}), "row")
     reading.summary.append(f"{place}, {header}: {block.layout}{spare}. {rows} with links.")
-    indexes = [column.index for column in block.layout.name_columns]
-    for column in block.layout.passed_over:
-        if not column.heading.role and indexes and min(indexes) < column.index < max(indexes):
-            reading.notices.append(f"In {place}, {column} may be a stage between source and target; it was not read.")
-    if block.is_guess:
-        reading.notices.append(f"Row {block.start} of {place} was taken for its header; header_row confirms that.")
 
 
 def _links_above(found: Harvest) -> list[int]:

@@ -64,14 +64,24 @@ def test_an_odd_name_stays_whole(name):
 
 
 @pytest.mark.parametrize(
-    "cell", ["", "\xa0", "-", "—", "N/A", "n/a", "NULL", "(none)", "N/A (new)", "нет", "Hardcoded", "GETDATE()"]
+    "cell",
+    [
+        *["", "\xa0", "-", "—", "*", "— (later)", "N/A", "n/a", "NULL", "(none)", "N/A (new)", "нет"],
+        *["Hardcoded", "GETDATE()", "Not in source", "No direct mapping", "New field"],
+    ],
 )
 def test_a_target_with_no_source_is_declared(cell):
     reading = with_source(cell)
     assert (sources(reading), reading.tables, reading.unread) == ([], {"t": ""}, [])
 
 
-@pytest.mark.parametrize("cell", ["#N/A", "#ССЫЛКА!", "TBD", "???", "see sheet 2", "SELECT x, y FROM a", "a.id = b.id"])
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *["#N/A", "#ССЫЛКА!", "TBD", "???", "see sheet 2", "SELECT x, y FROM a", "a.id = b.id"],
+        *["same", "e.g. raw_a", "Various billing tables", "1.23457E+11"],
+    ],
+)
 def test_what_is_no_name_is_reported_and_not_linked(cell):
     reading = with_source(cell)
     assert sources(reading) == []
@@ -82,6 +92,40 @@ def test_what_is_no_name_is_reported_and_not_linked(cell):
 
 def test_a_table_may_be_called_what_others_write_for_no_source():
     assert clean("source | target\na | calculated\ncalculated | b") == ["a>calculated", "calculated>b"]
+
+
+@pytest.mark.parametrize("cell", ["Not migrated", "DROPPED", "не переносится"])
+def test_words_for_no_target_are_no_table(cell):
+    reading = read(f"source | target\na | b\na | {cell}")
+    assert (links(reading), reading.unread) == (
+        ["a>b"],
+        ["deps.xlsx, sheet Sheet1, row 3: the source a has no target."],
+    )
+
+
+def test_a_code_that_was_saved_as_a_fraction_is_the_code():
+    assert clean(csv_file("source,target\n123.0,a\n456.0,a\nb,123")) == ["123>a", "456>a", "b>123"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ("x.a (delta)", ["x.a"]),
+        ("x.a - open items", ["x.a"]),
+        ("x.a AS t", ["x.a"]),
+        ("[x].[a]", ["x.a"]),
+        ("x.a x.b", ["x.a", "x.b"]),
+        ("x.a/x.b", ["x.a", "x.b"]),
+        ("x.a (main) / x.b (lookup)", ["x.a", "x.b"]),
+        ("x.c (delta)", ["x.c (delta)"]),
+        ("Sales (EU)", ["Sales (EU)"]),
+        ("t_1 (SAP)", ["t_1 (SAP)"]),
+    ],
+)
+def test_a_remark_is_dropped_only_from_a_name_that_also_stands_without_it(cell, expected):
+    reading = read(f"source | target\nx.a | Sales\nx.b | Sales\n{cell} | t_1")
+    assert [link.source for link in reading.links[2:]] == expected
+    assert "row 4: " in reading.doubts()[0]
 
 
 def test_a_source_alone_is_reported_unless_targets_are_filled_down():
@@ -112,6 +156,23 @@ def test_a_list_without_its_quotes_is_reported_and_a_comment_with_a_comma_is_not
     assert links(reading) == ["a>b"]
     assert "row 3: it has more cells than the header" in reading.unread[0]
     assert clean(csv_file("source,target,comment\na,b,daily, at night\nb,c,daily,weekly")) == ["a>b", "b>c"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "source,description,target,note\na,Bills,b,\nx,Bills, paid,y,",
+        "source,type,target,note\na,INT,b,\nx,DECIMAL(5,2),y,daily load",
+    ],
+)
+def test_a_separator_in_a_cell_before_the_names_invents_no_link(text):
+    reading = read(csv_file(text))
+    assert links(reading) == ["a>b"]
+    assert "row 3: it has more cells than the header" in reading.unread[0]
+
+
+def test_rows_may_all_end_in_a_separator():
+    assert clean(csv_file("source,description,target\na,Bills,b,\nb,Sums,c,")) == ["a>b", "b>c"]
 
 
 def test_errors_and_formulas_with_no_value_are_reported_and_struck_rows_doubted():

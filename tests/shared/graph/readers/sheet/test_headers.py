@@ -35,6 +35,17 @@ Upstream Tables | Staging Table
 Table | Used By
 Table | Feeds into
 Table | Target Table
+Table | Predecessor of
+Table | Prerequisite for
+Table | Downstream Dependencies
+Table | Load to
+Successor of | Table
+Feeds from | Table
+Downstream from | Table
+Source of data | Table
+Tables used | Report
+Таблица | Является источником для
+Используемые таблицы | Модель
 table_name | view_name
 REFERENCED_OBJECT_NAME | REFERENCING_OBJECT_NAME
 referenced_entity_name | referencing_entity_name
@@ -116,6 +127,14 @@ def test_decoy_columns_lose_to_the_tables(decoys):
         ("source | target | source_file\na | b | load.sql", ["a>b"]),
         ("Source Table | Dimension/Fact Table | Attribute\na | b | x", ["a>b"]),
         ("Source | Target | | Source | Target\na | b | | b | c", ["a>b", "b>c"]),
+        ("Target Table | Source Table | Reference Table\nc | a | b", ["a>c", "b>c"]),
+        ("Target | | Source | | Join\nTable | Field | Table | Field | Table\nc | x | a | x | b", ["a>c", "b>c"]),
+        ("fromEntityFQN | toEntityFQN | fromChildEntityFQN | toChildEntityFQN\na | b | a.id | b.id", ["a>b"]),
+        ("Object | Depends on | Target Table\nb | a | new_b\nc | b | new_c", ["a>b", "b>c"]),
+        ("Job | Table | Depends on\nj1 | a |\nj2 | b | j1", ["j1>j2"]),
+        ("id | Model | Depends on\np.b | b | ['p.a']\np.c | c | ['p.b']", ["p.a>p.b", "p.b>p.c"]),
+        ("Source | Target | | Table | Owner\na | b | | b | Ann\nb | c | | a | Bob", ["a>b", "b>c"]),
+        ("source | target\n10 | sales\n20 | sales", ["10>sales", "20>sales"]),
         ("Table | Upstream | Downstream\nb | a | c\nc | b |", ["a>b", "b>c"]),
         ("Таблица | Источники | Приемники\nb | a | c\nc | b | -\na | - | b", ["a>b", "b>c"]),
         ("Table | Column | Source Table | Source Column\nb | id | a | key", ["a>b"]),
@@ -133,7 +152,20 @@ def test_other_sets_of_columns_give_their_links(sketch, expected):
     [
         ("Source Table | Source Table | Target Table\na | b | c", "several columns could be the source"),
         ("Source (old) | Source (new) | Target\na | b | c", "several columns could be the source"),
-        ("Source Table | Staging Table | Mart Table\na | b | c", "several columns could be the target"),
+        ("Source Table | Mart Table | Staging Table\na | b | c", "several columns could be the target"),
+        ("Витрина | Источник | Назначение\nm_1 | a_1 | Для отчетов", 'the tables may be in A "Витрина"'),
+        ("Object | Source | Target Table\nZ2 | Z1 | t2\nZ3 | Z2 | t3", 'B "Source" names the tables of A "Object"'),
+        ("Table | Source | Target\norders | Y | N\nitems | Y | Y", "ticks, counts or row numbers"),
+        ("Table | Upstream | Downstream\norders | 0 | 3\nitems | 2 | 1", "ticks, counts or row numbers"),
+        ("No | Table | Depends on\n1 | orders\n2 | items | 1\n3 | sales | 1, 2", "ticks, counts or row numbers"),
+        ("Object | Dependency | Direction\nb | a | Upstream\nb | c | Downstream", "some rows may run the other way"),
+        ("Table | Related table | Direction\nb | a | upstream\nb | c | downstream", "no table of links"),
+        ("Table | Child dependencies\na | b", "no table of links"),
+        ("Target Table | Target Column | Source\nb | id | a.id\nb | sum | a.total", "names columns, such as a.id"),
+        (
+            "Source | | Target\nTable | | Table\nSchema | Name | Schema | Name\nx | a | y | b",
+            "the header goes on in the rows below",
+        ),
         ("source | target | parent | child\na | b | c | d", "two pairs of columns"),
         ("Table | Source | Target\norders | Oracle | Snowflake", 'the tables may be in A "Table"'),
         ("Table | Dependent Tables\na | b", "for either end"),

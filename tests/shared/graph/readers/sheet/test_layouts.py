@@ -37,6 +37,7 @@ def test_what_stands_above_the_header_is_passed_over(above):
         "T-src | T-src-f | T-trg | T-trg-f\nИмя таблицы источника | Поле | Имя таблицы приемника | Поле",
         "T-src | T-src-f | T-trg | T-trg-f\nТаблица, которую мы читаем | Поле | Таблица, куда мы пишем | Поле",
         "Source | Key | Target | Index\nИсточник | Ключ | Приемник | Индекс",
+        "Source | Key | Target | Index\n1 | 2 | 3 | 4",
         "source | x | target | y\n------ | - | ------ | -",
     ],
 )
@@ -160,10 +161,69 @@ def test_a_sheet_with_vaguer_headers_is_read_if_it_continues_the_chain():
     assert clean({"One": "source | target\na | b", "Two": "To | From\nc | b"}) == CHAIN
 
 
-def test_a_stage_between_the_ends_is_not_passed_over_in_silence():
-    reading = read("Source Table | Staging Table | Target Table\na | s | b")
-    assert links(reading) == ["a>b"]
-    assert 'B "Staging Table" may be a stage' in reading.notices[0]
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Source Table | Staging Table | Target Table",
+        "Source | STG | Target",
+        "Источник | ODS | Витрина",
+        "Bronze Table | Silver Table | Gold Table",
+        "DataSource | ADSO | CompositeProvider",
+        "Source | Staging | Target\nTable | Table | Table",
+    ],
+)
+def test_a_column_for_each_layer_gives_a_chain_and_a_row_may_skip_one(header):
+    sketch = f"{header}\na1 | b1 | c1\na2 | b2 | c1\na3 | - | c2"
+    expected = ["a1>b1", "a2>b2", "a3>c2", "b1>c1", "b2>c1"]
+    assert clean(sketch) == expected
+    assert clean("\n".join(" | ".join(reversed(row)) for row in rows_of(sketch))) == expected
+
+
+def test_a_row_that_does_not_reach_the_last_layer_is_reported():
+    reading = read("Source | STG | Target\na1 | b1 | c1\na2 | b2\na3")
+    assert links(reading) == ["a1>b1", "a2>b2", "b1>c1"]
+    assert [line.split(": ")[1][:27] for line in reading.unread] == [
+        "the source b2 has no target",
+        "the source a3 has no target",
+    ]
+
+
+@pytest.mark.parametrize("middle", ["Stage\na | wave_1", "STG\na | done"])
+def test_a_layer_word_over_other_things_makes_no_stage(middle):
+    title, row = middle.split("\n")
+    assert clean(f"Source | {title} | Target\n{row} | b") == ["a>b"]
+
+
+@pytest.mark.parametrize(
+    ("sketch", "notice"),
+    [
+        ("Source Table | Work Table | Target Table\na | w | b", 'B "Work Table" may be a stage'),
+        ("Source Table | Target Table | Used by\na | b | c", 'C "Used by" may hold more links'),
+        ("Source Table | Target Table | Other sources\na | b | c", 'C "Other sources" may hold more links'),
+        ("Table | Depends on\nc | a_1 | b_1", "column C has no header and may hold more names"),
+        ("Table | Source\norders | SAP\nitems | SAP", 'B "Source" was read as tables, though it may name systems'),
+        ("Source Table | Target Table | Kind\nb | a | depends_on", "data may flow either way"),
+        ("from_table | to_table | constraint\nb | a | fk_1", "foreign keys"),
+        ("Parent | Child\ndm_a | stg_a\nstg_a | raw_a", "links such as dm_a -> stg_a may be reversed"),
+    ],
+)
+def test_what_may_make_an_answer_wrong_is_told_until_the_settings_name_the_columns(sketch, notice):
+    (told,) = read(sketch).notices
+    assert notice in told
+    assert read(sketch, source="A", target="B", header_row=1).notices == []
+
+
+@pytest.mark.parametrize("home", ["db", "layer", "dataset"])
+def test_a_table_that_seems_to_load_itself_from_another_database_is_told(home):
+    reading = read(f"source_{home} | source_table | target_{home} | target_table\nraw | a | stg | a")
+    assert reading.notices == [
+        "In deps.xlsx, sheet Sheet1, row 2: a is in both raw and stg, and was read as one table."
+    ]
+
+
+def test_notices_past_the_first_few_wait_for_check_lineage():
+    reading = read({f"S{n}": "Source Table | Target Table | Used by\na | b | c" for n in range(5)})
+    assert (len(reading.notices), len(reading.doubts())) == (3, 2)
 
 
 def test_an_assumed_encoding_is_named():
