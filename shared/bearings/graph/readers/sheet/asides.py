@@ -130,7 +130,8 @@ def _footer(block: Block) -> Iterator[int]:
     for number in range(max(block.start, end - _FOOTER_ROWS), end):
         first, *rest = _texts(rows[number]) or [""]
         is_total = _TOTAL.fullmatch(first) and not any(re.search(r"[^\W\d]", text) for text in rest)
-        is_signature = after_blank and _SIGNATURE.fullmatch(first) and (":" in first or not _has_names(block, number))
+        is_apart = after_blank or " " in first
+        is_signature = is_apart and _SIGNATURE.fullmatch(first) and (":" in first or not _has_names(block, number))
         if is_total or is_signature:
             yield number
         after_blank = not first or (after_blank and bool(is_total or is_signature or not rest))
@@ -144,7 +145,7 @@ def _has_names(block: Block, number: int) -> bool:
 
 
 def _other_table(block: Block) -> Iterator[int]:
-    """A change log or a legend under the links: a blank row, then a header of its own, and none of their names."""
+    """A change log or a list of owners under the links: a blank row, then a header of its own."""
     rows = block.sheet.rows
     for number in range(block.start + 2, block.end):
         if any(rows[number - 1]) and any(rows[number - 2]):
@@ -152,6 +153,7 @@ def _other_table(block: Block) -> Iterator[int]:
         titles = _texts(rows[number])
         if len(titles) > 1 and all("_" not in title and is_title(title) for title in titles):
             above = {cell for n in range(block.start, number) for cell in _name_cells(block, n) if cell}
-            if not any(cell in above for n in range(number, block.end) for cell in _name_cells(block, n)):
+            lists_tables = any(heading_of(title).kind == "table" for title in titles) and above.isdisjoint(titles)
+            if lists_tables or not any(c in above for n in range(number, block.end) for c in _name_cells(block, n)):
                 yield from range(number, block.end)
                 return

@@ -31,10 +31,11 @@ _NOTHING = re.compile(
 _DITTO = re.compile(r"[\"”〃↑]|''|-+ ?(?://|\"|«|») ?-+|-do-|ditto|(?:same )?as above|то же|см\.? выше", re.IGNORECASE)
 _UNKNOWN = re.compile(
     r"\?+|tb[dca]|to ?do|e\.g\. .+|например .+|unknown|same(?: as \w+)?|(?:multiple|various)(?: \w+){0,3}|etc\.?|…"
-    r"|see .+|см\. .+|уточнить|уточняется|неизвестно|(?:derived|calculated|computed) from .+|error:.*",
+    r"|see .+|см\. .+|уточнить|уточняется|неизвестно|<[^<>]+>|(?:derived|calculated|computed) from .+|error:.*",
     re.IGNORECASE,
 )
-_ERROR = re.compile(r"#(?:N/A|Н/Д|[A-ZА-Я/0]+[!?])|Err:\d+|\d[.,]\d+E\+\d\d")  # Or a code that Excel has rounded.
+# An error, or a code that Excel has taken for a large number or a date.
+_ERROR = re.compile(r"#(?:N/A|Н/Д|[A-ZА-Я/0]+[!?])|Err:\d+|\d[.,]\d+E\+\d\d|\d{4}-\d\d-\d\d")
 _NO_TABLE = re.compile(
     r"[(<\[]?(?:(?:(?:system|auto|etl)[ -]?)?(?:derived|calculated|computed|generated|hard[ -]?coded?|constant)"
     r"(?: (?:value|field|column|key|(?:in|by) \w+))?|(?:default|static|fixed) value|surrogate key|auto[ -]?increment"
@@ -83,7 +84,7 @@ def entry_of(text: str) -> Entry:
     if any(part.count(" ") >= _MOST_WORDS or len(part) > 500 or _PROSE.search(_unremarked(part)) for part in parts):
         return Entry(problem=f'text that is not a name, "{shortened(line, 60)}"', is_prose=True)
     names = [_unquoted(name) for part in parts for name in _unjoined(part) if name and not _NOTHING.fullmatch(name)]
-    unknown = [name for name in names if _UNKNOWN.fullmatch(name) or _ERROR.fullmatch(name)]
+    unknown = [name for name in names if _is_no_name(name)]
     known = tuple(dict.fromkeys(name for name in names if name not in unknown))
     return Entry(known, f'"{shortened(unknown[0], 60)}" in place of a name' if unknown else "") if names else NOTHING
 
@@ -96,6 +97,10 @@ def is_code(text: str) -> bool:
 def means_no_table(name: str) -> bool:
     """`Derived`, `GETDATE()`, `Not migrated`: what people write for a column that has no source, or no target."""
     return _NO_TABLE.fullmatch(name) is not None
+
+
+def _is_no_name(text: str) -> bool:
+    return bool(_UNKNOWN.fullmatch(text) or _ERROR.fullmatch(text)) and not means_no_table(text)
 
 
 def _unremarked(part: str) -> str:

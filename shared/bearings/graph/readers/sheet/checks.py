@@ -2,7 +2,7 @@
 
 import re
 
-from bearings.graph.readers.sheet.columns import Column
+from bearings.graph.readers.sheet.columns import DATA_TYPE, Column
 from bearings.graph.readers.sheet.headings import heading_of
 from bearings.graph.readers.sheet.layout import Ambiguous, Layout
 
@@ -53,9 +53,12 @@ def _holds_marks(layout: Layout) -> str:
 
 
 def _holds_fields(layout: Layout) -> str:
-    """A bare Source beside Target Column may hold `orders.amount`."""
+    """A bare Source beside Target Column may hold `orders.amount`, and beside data types just `amount`."""
     fields = {name for column in layout.columns if column.heading.kind == "field" for name in column.names}
     with_fields = {column.heading.role for column in layout.columns if column.heading.kind == "field"}
+    types = next((column for column in layout.columns if column.mostly(DATA_TYPE.fullmatch)), None)
+    if types and not with_fields and not any(column.heading.says_table for column in layout.name_columns):
+        return f"{types} holds data types, so the rows seem to map columns and not tables"
     for column in layout.name_columns:
         if not column.heading.says_table and column.heading.role not in with_fields:
             dotted = sorted(name for name in column.names if "." in name and name.rpartition(".")[2] in fields)

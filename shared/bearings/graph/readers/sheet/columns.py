@@ -13,9 +13,10 @@ from bearings.tables import cell_at, column_letter
 from bearings.tables.model import Row
 from bearings.wording import shortened
 
+DATA_TYPE = re.compile(r"n?(?:var)?char2?\b.*|(?:big|small)?int(?:eger)?|(?:decimal|numeric|number) ?\(.*")
 _NOT_A_NAME = re.compile(
     r"\d{4}-\d\d-\d\d\S*|\d\d?[./]\d\d?[./]\d{2,4}|[\d ]+[.,](?!0$)\d+|[\d.,]+ ?%|yes|no|true|false|да|нет"
-    r"|n?(?:var)?char2?\b.*|(?:big|small)?int(?:eger)?|(?:decimal|numeric|number) ?\(.*"
+    rf"|{DATA_TYPE.pattern}"
     r"|.*[/\\].*\.(?:sql|py)|\w+\.(?:sql|py|dtsx|ipynb)"  # A Source File that is the script which states the link.
 )
 _SAMPLED_ROWS, _SAMPLED_VALUES = 5000, 200

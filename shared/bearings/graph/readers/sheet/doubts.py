@@ -1,6 +1,7 @@
 """What was read, or left, on a judgement that a person should check."""
 
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 
 from bearings.graph.readers.sheet.cells import is_code
@@ -8,11 +9,18 @@ from bearings.graph.readers.sheet.checks import turned
 from bearings.graph.readers.sheet.columns import Column
 from bearings.graph.readers.sheet.finding import Block
 from bearings.graph.readers.sheet.headings import Heading
-from bearings.graph.readers.sheet.layout import Layout
+from bearings.graph.readers.sheet.labels import SHEET_NAME
+from bearings.graph.readers.sheet.layout import Label, Layout
 from bearings.graph.readers.sheet.rows import Harvest
 from bearings.graph.readers.sheet.stages import runs_backward
 from bearings.names import key_of
 from bearings.wording import listed
+
+_DISUSED = re.compile(
+    r"(?<![^\W_])(?:old|obsolete|backup|copy|draft|example|sample|template|стар(?:ое|ый|ая)|копия|пример|шаблон)\b",
+    re.IGNORECASE,
+)
+_LONGEST_SHEET_NAME = 31  # Excel cuts it there.
 
 
 def doubts_of(found: Harvest) -> Iterator[str]:
@@ -25,19 +33,36 @@ def doubts_of(found: Harvest) -> Iterator[str]:
         yield f"{place}, row {number}: {doubt}."
 
 
-def notices_of(found: Harvest, *, is_named: bool) -> Iterator[str]:
+def notices_of(harvests: Sequence[Harvest], *, is_named: bool) -> Iterator[str]:
     """What may make any answer wrong, and so goes with each. Columns that the settings name are not doubted."""
-    block, layout = found.block, found.block.layout
-    if block.is_guess:
-        yield f"Row {block.start} of {block.sheet.place} was taken for its header; header_row confirms that."
-    reasons = [] if is_named else [*_columns_left(block), turned(layout), _backward(found), _systems(layout)]
-    loops = (
-        {key_of(link.source) for link in found.links if link.source.lower() == link.target.lower()}
-        if found.namesakes
-        else set()
-    )
-    reasons += [f"row {each.number}: {each}" for each in found.namesakes if key_of(each.name) in loops][:1]
-    yield from (f"In {block.sheet.place}, {reason}." for reason in reasons if reason)
+    sheets = {found.block.sheet.name: found.block.sheet for found in harvests if found.links}
+    for name, sheet in sheets.items():
+        if len(sheets) > 1 and _DISUSED.search(name):
+            yield f"{sheet.place} was read too. If it is not in use, hide it, or name the others in bearings.yaml."
+    for found in harvests:
+        block, layout = found.block, found.block.layout
+        if block.is_guess:
+            yield f"Row {block.start} of {block.sheet.place} was taken for its header; header_row confirms that."
+        of_columns = () if is_named else (*_columns_left(block), turned(layout), _backward(found), _systems(layout))
+        reasons = filter(None, (*of_columns, _sheet_as_target(block), _false_loop(found)))
+        yield from (f"In {block.sheet.place}, {reason}." for reason in reasons)
+
+
+def _sheet_as_target(block: Block) -> str:
+    name = block.sheet.name
+    if not any(isinstance(side.names, Label) and side.names.origin == SHEET_NAME for side in block.layout.sides):
+        return ""
+    above = " ".join(cell for row in block.sheet.rows[: block.top] for cell in row).lower()
+    names_another = re.search(r"\w_\w", above) and name.lower() not in above
+    if len(name) == _LONGEST_SHEET_NAME or names_another or re.match(r"\d+[.)]", name):
+        return "the sheet's name was taken for the target. If it is not, write `Target table: NAME` above the header"
+    return ""
+
+
+def _false_loop(found: Harvest) -> str:
+    links = found.links if found.namesakes else ()
+    loops = {key_of(link.source) for link in links if link.source.lower() == link.target.lower()}
+    return next((f"row {each.number}: {each}" for each in found.namesakes if key_of(each.name) in loops), "")
 
 
 def _columns_left(block: Block) -> Iterator[str]:

@@ -111,7 +111,7 @@ def _is_labels(row: Row, number: int) -> bool:
     is_punctuated = any(cell.endswith(":") for cell in cells)
     return (
         (len(cells) < 3 or is_punctuated)
-        and len(cells) <= 2 * len(labels_in(row, number))
+        and len(cells) <= sum(1 + len(label.name.split(", ")) for label in labels_in(row, number).values())
         and not all(heading_of(cell).role or (" " in cell and heading_of(cell).says_table) for cell in cells)
     )
 

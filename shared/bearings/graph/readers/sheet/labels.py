@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import takewhile
 
 from bearings.graph.readers.sheet.cells import entry_of, is_code
 from bearings.graph.readers.sheet.columns import Column
 from bearings.graph.readers.sheet.headings import SOURCE, TARGET, heading_of
 from bearings.graph.readers.sheet.layout import Label
 from bearings.names import tidy
-from bearings.tables import Sheet
+from bearings.tables import Sheet, cell_at
 from bearings.tables.model import Row
 
 PREAMBLE_ROWS = 30
+SHEET_NAME = "the sheet's name"
 _STOCK_SHEET_NAME = re.compile(
     r"(?:sheet|лист|аркуш|tabelle|hoja|feuil|planilha)\s*\d*|.*(?:s2t|sttm|map|мапп?инг|lineage|template|шаблон).*",
     re.I,
@@ -22,8 +23,19 @@ _STOCK_SHEET_NAME = re.compile(
 def labels_above(sheet: Sheet, header: int, floor: int, columns: Sequence[Column]) -> dict[str, Label]:
     """The nearest label of each role above a header, as high as the row `floor`."""
     labels: dict[str, Label] = {}
+    is_listing = False
     for number in range(max(floor, header - PREAMBLE_ROWS), header):
-        labels |= labels_in(sheet.rows[number], number)
+        row = sheet.rows[number]
+        found = labels_in(row, number)
+        # Sources may be listed down the rows, with the label repeated or not.
+        more = [found[SOURCE].name] if SOURCE in found else [cell for cell in map(tidy, row) if cell]
+        is_listing = (
+            is_listing and bool(more) and (SOURCE in found or (not cell_at(row, 0) and all(map(is_code, more))))
+        )
+        if is_listing:
+            found[SOURCE] = Label(", ".join([labels[SOURCE].name, *more]), labels[SOURCE].origin)
+        labels |= found
+        is_listing = SOURCE in found
     if not labels.keys() & {"", TARGET} and (label := _sheet_label(sheet.name, columns)):
         labels[TARGET] = label
     return labels
@@ -33,13 +45,15 @@ def labels_in(row: Row, number: int) -> dict[str, Label]:
     """The labels of a row, by role. A plain `Table: ORDERS` has the empty role."""
     cells = list(dict.fromkeys(filter(None, map(str.strip, row))))
     labels = {}
-    for cell, following in pairwise([*cells, ""]):
+    for index, cell in enumerate(cells):
         title, _, value = cell.partition(":")
-        heading, value = heading_of(title), value.strip() or following
+        heading, value = heading_of(title), value.strip() or cell_at(cells, index + 1)
         if not heading.is_all_known or not heading.may_name_tables or heading.kind == "code":
             continue
         is_label = heading.says_table or (heading.is_sure and is_code(value))
         names = entry_of(value).names
+        if heading.role == SOURCE and cell.endswith(":"):
+            names += tuple(takewhile(is_code, cells[index + 2 :]))
         beside = heading_of(value)
         is_header = beside.is_all_known or (beside.says_table and " " in value and ":" not in cell and len(cells) > 2)
         if is_label and names and not is_header:
@@ -56,4 +70,4 @@ def _sheet_label(name: str, columns: Sequence[Column]) -> Label | None:
         return None
     fields = {column.heading.role for column in columns if column.heading.kind == "field"}
     maps_fields = TARGET in fields or {"", SOURCE} <= fields
-    return Label(name, "the sheet's name") if maps_fields or is_code(name) else None
+    return Label(name, SHEET_NAME) if maps_fields or is_code(name) else None

@@ -38,7 +38,8 @@ def _mentions(block: Block) -> Iterator[tuple[int, str, str, str]]:
         for side in block.layout.sides
         if side.container and isinstance(side.names, Column)
     ]
-    for offset in range(block.end - block.start) if ends else ():
+    has_several = len({home for homes, _, _ in ends for home in homes}) > 1
+    for offset in range(block.end - block.start) if has_several else ():
         for homes, schemas, names in ends:
             if homes[offset].strip():
                 yield block.start + offset + 1, homes[offset], schemas[offset], names[offset]

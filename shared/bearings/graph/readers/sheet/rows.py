@@ -59,8 +59,7 @@ class _Reader:
         for flow in layout.flows:
             source, target = flow
             sources, targets = reached or self._entries(source), self._entries(target, fill_down=self._fill_down)
-            self._blank_non_tables(sources, targets, SOURCE)
-            self._blank_non_tables(targets, sources, TARGET)
+            self._blank_non_tables({SOURCE: sources, TARGET: targets})
             self._link(sources, targets, processes, may_end=layout.may_end(flow))
             self._describe(target, targets)
             if not reached:
@@ -97,19 +96,23 @@ class _Reader:
             return entries
         return list(map(cache(_qualified), self._column_entries(side.schema, fill_down=self._fill_down), entries))
 
-    def _blank_non_tables(self, entries: list[Entry], opposite: list[Entry], role: str) -> None:
-        """`Derived` is a table only if it also stands at the other end of a link."""
-        suspects = {entry for entry in set(entries) if len(entry.names) == 1 and means_no_table(entry.names[0])}
+    def _blank_non_tables(self, ends: dict[str, list[Entry]]) -> None:
+        """`Derived` is a table only if it stands at both ends of links."""
+        suspects = {
+            entry for entry in set().union(*ends.values()) if len(entry.names) == 1 and means_no_table(*entry.names)
+        }
         if not suspects:
             return
-        tables = {key_of(name) for entry in set(opposite) for name in entry.names}
+        keys = [{key_of(name) for entry in set(entries) for name in entry.names} for entries in ends.values()]
+        suspects = {entry for entry in suspects if not all(key_of(*entry.names) in each for each in keys)}
         first_rows: dict[str, int] = {}
-        for offset, entry in enumerate(entries):
-            if entry in suspects and key_of(entry.names[0]) not in tables:
-                first_rows.setdefault(entry.names[0], self._first + offset)
-                entries[offset] = NOTHING
-        for name, number in first_rows.items():
-            self._found.doubts[number] = f'the {role} "{name}" was taken to mean no table, here and below'
+        for role, entries in ends.items():
+            for offset, entry in enumerate(entries):
+                if entry in suspects:
+                    first_rows.setdefault(f'the {role} "{entry.names[0]}"', self._first + offset)
+                    entries[offset] = NOTHING
+        for what, number in first_rows.items():
+            self._found.doubts[number] = f"{what} was taken to mean no table, here and below"
 
     def _link(self, sources: list[Entry], targets: list[Entry], processes: list[str], *, may_end: bool) -> None:
         found, place = self._found, f"{self._block.sheet.place}, row"

@@ -1,15 +1,16 @@
 """Decides which tables of a workbook are lineage, and reports on every sheet."""
 
 import gc
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from bearings.errors import UserError
 from bearings.graph.readers.sheet import advice
 from bearings.graph.readers.sheet.doubts import doubts_of, notices_of, rows_text
-from bearings.graph.readers.sheet.finding import Block, Undecided, blocks_in, filled_rows
+from bearings.graph.readers.sheet.finding import Block, Undecided, blocks_in
 from bearings.graph.readers.sheet.glossary import descriptions_in
 from bearings.graph.readers.sheet.headings import heading_of
+from bearings.graph.readers.sheet.leftovers import keys_of, may_hold_links, sifted
 from bearings.graph.readers.sheet.named import named_blocks
 from bearings.graph.readers.sheet.remarks import drop_remarks, odd_names
 from bearings.graph.readers.sheet.rows import Harvest, harvest
@@ -44,25 +45,27 @@ def read_sheet(source: LineageSource) -> Reading:
         raise UserError(advice.undecided(undecided[0], source))
     if not harvests:
         raise UserError(advice.not_found(book, sheets, source))
-    kept, unlikely = _sifted(harvests)
+    kept, unlikely = sifted(harvests)
 
     reading = Reading(book.file)
     for found in kept:
         _add(reading, found)
     if not (reading.links or reading.tables):
         raise UserError(_nothing_read(kept[0], reading))
-    notices = [text for found in kept for text in notices_of(found, is_named=bool(source.source and source.target))]
-    reading.notices += notices[:_MOST_NOTICES]
     renamed = drop_remarks(reading)
     with_headers = {block.sheet.name for block in blocks} | {problem.sheet.name for problem in undecided}
     others = [sheet for sheet in sheets if sheet.name not in with_headers]
-    others = [sheet for sheet in others if not _add_descriptions(reading, sheet)]
+    known = keys_of([reading]) if others else set()
+    others = [sheet for sheet in others if not _add_descriptions(reading, sheet, known)]
     _add_skipped(reading, "no table of links", others)
     _add_skipped(reading, "hidden", [] if source.sheet else [sheet for sheet in book.sheets if sheet.hidden])
 
     left = {problem.sheet.place: advice.undecided(problem, source) for problem in undecided}
     left |= {found.block.sheet.place: _unlikely(found.block) for found in unlikely}
-    left |= {sheet.place: advice.not_found(book, [sheet], source) for sheet in others if _has_one_end(sheet, source)}
+    if not (source.source or source.target):
+        left |= {each.place: advice.not_found(book, [each], source) for each in others if may_hold_links(each, known)}
+    notices = [*notices_of(kept, is_named=bool(source.source and source.target))]
+    reading.notices += notices[:_MOST_NOTICES]
     if left:
         reading.notices.append(f"Not read, though it may hold links: {listed(left, 3, 200)}. See check_lineage.")
     if book.assumed_encoding:
@@ -96,26 +99,6 @@ def _find_tables(sheets: Sequence[Sheet], source: LineageSource) -> tuple[list[B
 def _is_titled(block: Block, source: LineageSource) -> bool:
     given = (key_of(source.source), key_of(source.target))
     return any(column.heading.role or key_of(column.title) in given for column in block.layout.name_columns)
-
-
-def _sifted(harvests: list[Harvest]) -> tuple[list[Harvest], list[Harvest]]:
-    """The tables to keep, and those to leave: beside a sure table, a doubtful one must share a source with it."""
-    firm = [found for found in harvests if found.block.layout.is_firm]
-    if len(firm) == len(harvests) or not any(found.links for found in firm):
-        return harvests, []
-    known = _keys(firm)
-    kept, unlikely = [], []
-    for found in harvests:
-        if found.block.layout.is_firm or any(key_of(link.source) in known for link in found.links):
-            kept.append(found)
-        elif found.links:
-            unlikely.append(found)
-    return kept, unlikely
-
-
-def _keys(parts: Iterable[Harvest | Reading]) -> set[str]:
-    names = {name for part in parts for link in part.links for name in link[:2]}
-    return set(map(key_of, names.union(*(part.tables for part in parts))))
 
 
 def _add(reading: Reading, found: Harvest) -> None:
@@ -153,10 +136,9 @@ def _nothing_read(found: Harvest, reading: Reading) -> str:
     return f"{block.sheet.place} has a header in row {block.start} ({block.layout}), but no links under it."
 
 
-def _add_descriptions(reading: Reading, sheet: Sheet) -> bool:
+def _add_descriptions(reading: Reading, sheet: Sheet, known: set[str]) -> bool:
     """Whether the sheet describes any table of the lineage."""
     descriptions = dict(descriptions_in(sheet))
-    known = _keys([reading]) if descriptions else set()
     described = {name: reading.tables.get(name) or text for name, text in descriptions.items() if key_of(name) in known}
     if described:
         reading.tables |= described
@@ -174,13 +156,3 @@ def _unlikely(block: Block) -> str:
         f"{block.sheet.place}, row {block.start}: {block.layout} was not read, as the other tables know none of its "
         "sources. If it holds links, add an entry to bearings.yaml with its sheet, source and target."
     )
-
-
-def _has_one_end(sheet: Sheet, source: LineageSource) -> bool:
-    """Whether a sheet that gave nothing has a header such as Source Table, beside something of a target."""
-    for number in [] if source.source or source.target else filled_rows(sheet.rows)[:30]:
-        headings = [heading for cell in sheet.rows[number] if (heading := heading_of(cell)).is_all_known]
-        roles = {heading.role for heading in headings if heading.is_sure}
-        if len(roles - {""}) > 1 and any(heading.role and heading.says_table for heading in headings):
-            return True
-    return False

@@ -67,7 +67,7 @@ def test_an_odd_name_stays_whole(name):
     "cell",
     [
         *["", "\xa0", "-", "—", "*", "— (later)", "N/A", "n/a", "NULL", "(none)", "N/A (new)", "нет"],
-        *["Hardcoded", "GETDATE()", "Not in source", "No direct mapping", "New field"],
+        *["Hardcoded", "GETDATE()", "Not in source", "No direct mapping", "New field", "<derived>"],
     ],
 )
 def test_a_target_with_no_source_is_declared(cell):
@@ -79,7 +79,7 @@ def test_a_target_with_no_source_is_declared(cell):
     "cell",
     [
         *["#N/A", "#ССЫЛКА!", "TBD", "???", "see sheet 2", "SELECT x, y FROM a", "a.id = b.id"],
-        *["same", "e.g. raw_a", "Various billing tables", "1.23457E+11"],
+        *["same", "e.g. raw_a", "Various billing tables", "1.23457E+11", "2026-03-01", "<source>"],
     ],
 )
 def test_what_is_no_name_is_reported_and_not_linked(cell):

@@ -160,6 +160,7 @@ def test_other_sets_of_columns_give_their_links(sketch, expected):
         ("No | Table | Depends on\n1 | orders\n2 | items | 1\n3 | sales | 1, 2", "ticks, counts or row numbers"),
         ("Object | Dependency | Direction\nb | a | Upstream\nb | c | Downstream", "some rows may run the other way"),
         ("Table | Related table | Direction\nb | a | upstream\nb | c | downstream", "no table of links"),
+        ("Source | Target | Type\nKUNNR | client_id | varchar(10)", "seem to map columns"),
         ("Table | Child dependencies\na | b", "no table of links"),
         ("Target Table | Target Column | Source\nb | id | a.id\nb | sum | a.total", "names columns, such as a.id"),
         (

@@ -100,6 +100,8 @@ def test_tables_may_stand_under_each_other(sketch):
         "\nPrepared by | Ann Lee\nDate | 2026-01-01",
         "\n| SELECT x, y\n| FROM a\n| JOIN b ON a.id = b.id",
         "\nSELECT DISTINCT\nx, y\nFROM a",
+        "Prepared by | Ann Lee",
+        "\nTable | Owner\nb | Ann\nc | Bob",
         "\nVersion | Author\n1.0 | Ann\n1.1 | Bob",
     ],
 )
@@ -157,8 +159,37 @@ def test_a_sheet_that_may_hold_links_is_left_and_every_answer_says_so(other):
     assert "bearings.yaml" in reading.doubts()[0]
 
 
+@pytest.mark.parametrize(
+    "other", ["Source | Target\nNUMBER | numeric\nCLOB | text", "Берем | Строим\nx_1 | t_2\nt_2 | x_3", "t_1 | t_2"]
+)
+def test_a_map_of_types_is_not_read_and_known_names_under_an_unknown_header_are_told(other):
+    reading = read({"Links": "Source Table | Target Table\nt_1 | t_2", "Other": other})
+    assert links(reading) == ["t_1>t_2"]
+    assert reading.notices == ["Not read, though it may hold links: deps.xlsx, sheet Other. See check_lineage."]
+
+
+def test_a_sheet_that_seems_out_of_use_is_read_and_told():
+    reading = read({"Links": "source | target\na | b", "Links_old": "source | target\nb | c"})
+    assert links(reading) == CHAIN
+    assert "sheet Links_old was read too" in reading.notices[0]
+    assert clean({"Example": "source | target\na | b"}) == ["a>b"]
+
+
+@pytest.mark.parametrize(("name", "title"), [("1.dim_a", ""), ("S_1", "Load of dim_a"), ("d_" + "x" * 29, "")])
+def test_a_sheet_name_that_may_not_be_the_targets_is_told(name, title):
+    (told,) = read({name: f"{title}\nSource Table | Target Column\na | x"}).notices
+    assert "the sheet's name was taken for the target" in told
+
+
+@pytest.mark.parametrize("sources", ["a_1 | a_2", "a_1\n | a_2", "a_1\nSource table: | a_2"])
+def test_a_label_may_list_sources_across_or_down(sources):
+    sketch = f"Target table: | b_1\nSource table: | {sources}\nSource Column | Target Column\nx | y"
+    assert clean(sketch) == ["a_1>b_1", "a_2>b_1"]
+
+
 def test_a_sheet_with_vaguer_headers_is_read_if_it_continues_the_chain():
     assert clean({"One": "source | target\na | b", "Two": "To | From\nc | b"}) == CHAIN
+    assert clean({"One": "source | target\na | b", "Two": "Source Table | Target Table\nb | c"}) == CHAIN
 
 
 @pytest.mark.parametrize(
