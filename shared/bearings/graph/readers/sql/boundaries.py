@@ -21,8 +21,11 @@ _OPENINGS = {
     "MERGE": "MERGE INTO",
     "CREATE": "CREATE",
     "ALTER": "ALTER (?:TABLE|VIEW|PROCEDURE)",
-    "DROP": "DROP (?:TABLE|VIEW)",
+    "DROP": "DROP (?:TABLE|VIEW|FUNCTION|PROCEDURE)",
     "TRUNCATE": "TRUNCATE TABLE",
+    "CALL": r"CALL (?!FROM |JOIN |WHERE |ON |USING |AS |IN )\w+ (?:\. \S+ )?\(",
+    "COMMENT": "COMMENT ON (?:TABLE|VIEW|COLUMN)",
+    "GRANT": "GRANT (?:SELECT|ALL)",
     "BEGIN": "BEGIN(?! (?:,|FROM|=) )",
     "DECLARE": "DECLARE",
     "END": "END",
@@ -45,8 +48,9 @@ _UNFINISHED = re.compile(
     r"(?:^| )(?:,|=|AS|IS|FOR|THEN|DO|OR|AND|BY|WHERE|SELECT|GRANT|REVOKE|DENY|WITH|QUERY|BULK|BY NAME"
     r"|(?:UNION|EXCEPT|INTERSECT|MINUS)(?: ALL| DISTINCT)?) $"
 )
+_RULE = "CREATE (?:OR REPLACE )?RULE"  # It may hold several statements, in brackets.
 # These have other statements inside them, and so end only at a semicolon.
-_HOLDS_STATEMENTS = "FROM|INSERT (?:ALL|FIRST|WHEN)|EXPLAIN|CREATE (?:OR REPLACE )?RULE"
+_HOLDS_STATEMENTS = f"FROM|INSERT (?:ALL|FIRST|WHEN)|EXPLAIN|{_RULE}"
 _AWAITED_AFTER = {
     "WITH": {"SELECT", "INSERT", "UPDATE", "DELETE", "MERGE"},
     "INSERT": {"SELECT", "WITH", "VALUES", "EXEC", "EXECUTE"},
@@ -68,6 +72,8 @@ def statement_end(tokens: Tokens, start: int, dialect: str, stops: Container[str
         if index == start:
             depth = int(current == "(")
             awaited = _AWAITED_AFTER.get(current, awaited)
+        elif current == ";" and depth and says(tokens, start, _RULE):
+            continue
         elif current in (";", BATCH_END, COMMAND):
             return index
         elif depth and current == "CREATE" and says(tokens, index, "CREATE (?:OR|TABLE|VIEW)"):

@@ -23,6 +23,7 @@ class Routine:
     cursors: dict[str, set[Source]] = field(default_factory=dict)
     texts: dict[str, str] = field(default_factory=dict)  # The string last put into each variable.
     declared: set[str] = field(default_factory=set)  # Its own variables.
+    spent: set[str] = field(default_factory=set)  # The variables as a finished loop has left them.
     fetched: set[str] = field(default_factory=set)  # The cursors that have been read since they were opened.
     temporaries: set[str] = field(default_factory=set)  # Those that it has created itself.
     dropped: set[str] = field(default_factory=set)  # Those that it has created, and dropped again.
@@ -157,6 +158,8 @@ class Bridges:
         """`add` keeps what the variable held, for an assignment to a field or in a branch."""
         variables, key = self.routine.variables, variable_key(variable)
         self.routine.texts.pop(key, None)
+        if self.routine.loops:
+            self.routine.spent.discard(key)
         is_shared = key not in self.routine.declared and any(key in outer.declared for outer in self.routines[1:-1])
         if is_shared and has_rows(sources):
             self.report(f"rows are kept in {variable}, and are not followed into other routines")

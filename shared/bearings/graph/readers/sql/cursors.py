@@ -18,8 +18,11 @@ def declare(bridges: Bridges, tokens: Tokens) -> None:
 
 
 def open_for(bridges: Bridges, tokens: Tokens) -> None:
-    routine, key = bridges.routine, variable_key(name_at(tokens, 1)[0])
-    if query := tokens[find(tokens, {"FOR"}) + 1 :]:
+    name, end = name_at(tokens, 1)
+    routine, key = bridges.routine, variable_key(name)
+    if word(tokens, end) == "(" and key in routine.cursors:
+        routine.cursors[key] = routine.cursors[key] | bridges.carried(tokens[end:])
+    elif query := tokens[find(tokens, {"FOR"}) + 1 :]:
         # Opened twice with no fetch between, it is in two branches of an IF. Both count.
         if key in routine.fetched or key not in routine.cursors:
             routine.cursors[key] = set()
@@ -50,7 +53,8 @@ def loop(bridges: Bridges, tokens: Tokens) -> None:
     elif says(over, 0, f"{_GIVES_ROWS}|EXECUTE"):
         rows = _rows(bridges, over)
     else:
-        rows = _of_cursor(bridges, name_at(over, 0)[0])
+        name, end = name_at(over, 0)
+        rows = _of_cursor(bridges, name) | bridges.carried(over[end:])
     for variable in variables:
         bridges.assign(variable, rows)
 
@@ -59,6 +63,8 @@ def end_loop(bridges: Bridges) -> None:
     routine = bridges.routine
     for variable in routine.loops.pop() if routine.loops else ():
         routine.variables.pop(variable, None)
+    if not routine.loops:
+        routine.spent = set(routine.variables)
 
 
 def _rows(bridges: Bridges, query: Tokens) -> set[Source]:

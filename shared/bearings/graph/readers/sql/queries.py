@@ -120,8 +120,8 @@ class _Analysis:
 
         An alias may be there to tell two tables apart, as in `UPDATE t ... FROM stg.t s`.
         """
-        schemas = {key_of(each.text("db")) for each in (listed, target)}
-        return key_of(listed.name) == key_of(target.name) and (not listed.alias or schemas <= {"", "dbo"})
+        prefixes = {key_of(each.text(part)) for each in (listed, target) for part in ("catalog", "db")}
+        return key_of(listed.name) == key_of(target.name) and (not listed.alias or prefixes <= {"", "dbo"})
 
     def _with_ctes(self, clause: exp.With, outer: _Scope) -> _Scope:
         scope = dict(outer)

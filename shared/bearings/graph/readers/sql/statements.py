@@ -1,5 +1,7 @@
 """Queries, changes and assignments: where their rows come from, and where they go."""
 
+import re
+
 from bearings.graph.readers.sql import calls
 from bearings.graph.readers.sql.bridging import Bridges, has_rows, single_value, variable_key
 from bearings.graph.readers.sql.clauses import CHANGE_WORDS, Into, assigned_variables, without_into
@@ -7,7 +9,7 @@ from bearings.graph.readers.sql.dialects import TRANSACT_SQL
 from bearings.graph.readers.sql.dynamic import text_built
 from bearings.graph.readers.sql.queries import analyse
 from bearings.graph.readers.sql.script import DYNAMIC, OWN_TABLE, NotUnderstood, Source
-from bearings.graph.readers.sql.tokens import Tokens, comma_separated, find, has, keywords, name_at, says, word
+from bearings.graph.readers.sql.tokens import Tokens, comma_separated, find, has, keywords, name_at, phrase, says, word
 
 _ASSIGNS = {":=", "=", "DEFAULT"}
 
@@ -97,7 +99,8 @@ def _value(bridges: Bridges, expression: Tokens, variable: str) -> set[Source]:
 
 def _gives_rows(bridges: Bridges, query: Tokens) -> bool:
     """Whether one value stands for many rows: it gathers them, or is looked up for each row of a loop."""
-    return has(query, "ARRAY", "ARRAY_AGG", "JSON_AGG", "JSONB_AGG") or has_rows(bridges.carried(query))
+    gathers = re.search(r"\b(?:ARRAY|ARRAY_AGG|JSONB?_AGG) \( ", phrase(query, 0, len(query)))
+    return bool(gathers) or has_rows(bridges.carried(query))
 
 
 def is_assignment(tokens: Tokens) -> bool:
@@ -110,11 +113,13 @@ def assignment(bridges: Bridges, tokens: Tokens) -> None:
     if says(tokens, 1, "(?:AS )?TABLE") and variable.startswith("@"):
         bridges.create_temporary(variable, replace=True)
     elif (sign := find(tokens, _ASSIGNS)) < len(tokens):
-        expression = tokens[sign + 1 :]
+        routine, key, expression = bridges.routine, variable_key(variable), tokens[sign + 1 :]
         text = text_built(bridges, tokens[:sign] + expression if word(tokens, sign - 1) == "+" else expression)
-        bridges.assign(variable, _value(bridges, expression, variable), add=True)
+        # It may be in one branch of an IF, so the old value counts too; but a new loop reuses a variable afresh.
+        is_reused = sign == 1 and bool(routine.loops) and key in routine.spent
+        bridges.assign(variable, _value(bridges, expression, variable), add=not is_reused)
         if "." not in variable:
-            bridges.routine.texts[variable_key(variable)] = text
+            routine.texts[key] = text
 
 
 def assignments(bridges: Bridges, tokens: Tokens) -> None:

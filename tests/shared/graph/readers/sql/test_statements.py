@@ -130,6 +130,14 @@ POSTGRES = {
         CALL note('Insert from a select is done'); END $$""",
         "a>t",
     ),
+    "an array of constants": (
+        "DO $$ BEGIN SELECT max(d) INTO x FROM w WHERE k = ANY(ARRAY[1]); INSERT INTO t SELECT x FROM a; END $$",
+        "a>t",
+    ),
+    "no semicolon before housekeeping": (
+        "INSERT INTO t SELECT * FROM a\nCALL s.p()\nINSERT INTO u SELECT * FROM b\nGRANT SELECT ON u TO x",
+        "a>t, b>u",
+    ),
     "several selects": ("SELECT count(*) FROM a; SELECT * FROM b WHERE i IS NULL", ""),
     "a check after a copy": ("COPY a FROM 'a.csv'; SELECT count(*) FROM a", ""),
     "a check after a call": ("CALL load(); SELECT count(*) FROM a", ""),
@@ -189,6 +197,7 @@ TSQL = {
         "CREATE PROC p WITH NATIVE_COMPILATION AS BEGIN ATOMIC WITH (LANGUAGE = N'x') INSERT t SELECT * FROM a END",
         "a>t",
     ),
+    "a namesake in another database": ("UPDATE t SET i = 1 FROM old.dbo.t s", "old.dbo.t>t"),
     "change through a cte": ("WITH c AS (SELECT * FROM t) UPDATE c SET i = a.i FROM c JOIN a ON 1 = 1", "a>t"),
     "recursive cte": ("WITH c AS (SELECT i FROM a UNION ALL SELECT i FROM c) INSERT t SELECT * FROM c", "a>t"),
     "merge with output": (
@@ -266,6 +275,18 @@ ORACLE = {
         /""",
         "a>t, b>u, c@remote>v",
     ),
+    "a cursor with an argument": (
+        """DECLARE CURSOR c (k NUMBER) IS SELECT * FROM b WHERE i = k; BEGIN FOR r IN (SELECT * FROM a) LOOP
+        FOR s IN c(r.i) LOOP INSERT INTO t VALUES (s.i); END LOOP;
+        OPEN c(r.i); FETCH c INTO n; INSERT INTO u VALUES (n); END LOOP; END;""",
+        "a>t, b>t, a>u, b>u",
+    ),
+    "one variable in two loops": (
+        """BEGIN FOR r IN (SELECT * FROM a) LOOP n := r.i; m(r.i) := 1 + n; INSERT INTO t VALUES (n); END LOOP;
+        FOR r IN (SELECT * FROM b) LOOP n := r.i; IF n < 0 THEN n := 0; END IF; m(r.i) := n; INSERT INTO u VALUES (n);
+        END LOOP; FORALL i IN 1..9 INSERT INTO v VALUES (m(i)); END;""",
+        "a>t, b>u, a>v, b>v",
+    ),
     "columns with an alias": ("INSERT INTO t x (x.i) SELECT * FROM a", "a>t"),
     "insert all": ("INSERT ALL WHEN i > 0 THEN INTO t VALUES (i) ELSE INTO u VALUES (i) SELECT i FROM a", "a>t, a>u"),
     "merge": (
@@ -340,6 +361,7 @@ def test_a_script_gives_exactly_its_links(dialect, sql, expected):
         ("postgres", "DO LANGUAGE plpython3u $$ plpy.execute(q) $$", "plpython3u"),
         ("postgres", "CREATE VIEW v AS SELECT * FROM elsewhere(1)", "elsewhere"),
         ("postgres", "CREATE RULE r AS ON INSERT TO x DO INSERT INTO v VALUES (new.i)", "not read"),
+        ("postgres", "CREATE RULE r AS ON DELETE TO x DO (DELETE FROM v; INSERT INTO w TABLE v;)", "not read"),
         ("postgres", "INSERT INTO v SELECT * FROM ${table}", "${table}"),
         ("postgres", "ALTER TABLE x RENAME TO v", "renames"),
         ("postgres", "\\i other.sql\n", "other.sql"),
