@@ -82,10 +82,11 @@ def execute(bridges: Bridges, tokens: Tokens) -> Tokens | None:
 def _run_text(bridges: Bridges, expression: Tokens, bindings: Tokens) -> Tokens | None:
     text = text_built(bridges, expression)
     pieces = [token for token in expression if token.word not in ("(", ")", "||", "+")]
-    if says(pieces, 0, "(?:FORMAT )?'") and _HARMLESS_TEXT.fullmatch(text):
-        return None
     is_constant = bool(pieces) and all(token.kind == "string" for token in pieces)
     sql = tokenize(text, bridges.dialect, pieces[0].line if pieces else bridges.line)
+    # In T-SQL, a load may follow a harmless statement with no semicolon between.
+    if says(pieces, 0, "(?:FORMAT )?'") and _HARMLESS_TEXT.fullmatch(text) and not _holds_sql_text(pieces):
+        return None
     if (says(sql, 0, QUERY) and not has(sql, "INTO", *CHANGE_WORDS)) or _MAY_HIDE_CTES.search(text):
         sql = []
     if not is_constant:  # Even with no gap: a variable may hold another string in another branch.

@@ -198,6 +198,7 @@ TSQL = {
         "a>t",
     ),
     "a namesake in another database": ("UPDATE t SET i = 1 FROM old.dbo.t s", "old.dbo.t>t"),
+    "a load after a truncate, in a string": ("EXEC ('TRUNCATE TABLE t INSERT t SELECT * FROM a')", "a>t"),
     "change through a cte": ("WITH c AS (SELECT * FROM t) UPDATE c SET i = a.i FROM c JOIN a ON 1 = 1", "a>t"),
     "recursive cte": ("WITH c AS (SELECT i FROM a UNION ALL SELECT i FROM c) INSERT t SELECT * FROM c", "a>t"),
     "merge with output": (
