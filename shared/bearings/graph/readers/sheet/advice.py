@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 
+from bearings.graph.readers.sheet.cells import texts_of
 from bearings.graph.readers.sheet.columns import Column, columns_at
 from bearings.graph.readers.sheet.finding import Undecided, filled_rows, header_under
 from bearings.graph.readers.sheet.headings import heading_of
@@ -72,8 +73,8 @@ def _likeliest_header(sheet: Sheet, settings: LineageSource) -> int | None:
     if settings.header_row:
         return settings.header_row - 1 if settings.header_row <= len(sheet.rows) else None
     numbers = filled_rows(sheet.rows)[:30]
-    widest = max((len(set(sheet.rows[number]) - {""}) for number in numbers), default=0)
-    wide = [number for number in numbers if 3 * len(set(sheet.rows[number]) - {""}) >= 2 * widest]
+    widths = {number: len(texts_of(sheet.rows[number])) for number in numbers}
+    wide = [number for number, width in widths.items() if 3 * width >= 2 * max(widths.values())]
     return header_under(sheet.rows, wide[0])[0] if wide else None
 
 

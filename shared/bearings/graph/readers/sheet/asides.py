@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from statistics import mode
 
-from bearings.graph.readers.sheet.cells import entry_of, is_code
+from bearings.graph.readers.sheet.cells import entry_of, is_code, texts_of
 from bearings.graph.readers.sheet.finding import Block
 from bearings.graph.readers.sheet.headings import heading_of, is_title
 from bearings.names import key_of, tidy
@@ -33,7 +33,7 @@ def asides_in(block: Block) -> set[int]:
 
 def is_note(block: Block, number: int) -> bool:
     """Whether a row is one cell of text, and no table's name."""
-    texts = _texts(block.sheet.rows[number])
+    texts = texts_of(block.sheet.rows[number])
     if len(texts) != 1 or " " not in texts[0]:
         return False
     entry = entry_of(texts[0])
@@ -72,14 +72,10 @@ def _lone_cells_above(block: Block, number: int) -> list[str] | None:
     """The texts between a row and the blank row above it; None if a row of several cells comes first."""
     above: list[str] = []
     for row in reversed(block.sheet.rows[max(block.start, number - _FOOTER_ROWS) : number]):
-        if len(texts := _texts(row)) != 1:
+        if len(texts := texts_of(row)) != 1:
             return None if texts else above
         above += texts
     return None
-
-
-def _texts(row: Row) -> list[str]:
-    return list(dict.fromkeys(filter(None, map(tidy, row))))
 
 
 def _is_coded(block: Block) -> bool:
@@ -95,7 +91,7 @@ def _caption(block: Block) -> Iterator[int]:
     if block.start >= block.end or not block.start:
         return
     columns, cells = block.layout.name_columns, _name_cells(block, block.start)
-    texts = _texts(block.sheet.rows[block.start])
+    texts = texts_of(block.sheet.rows[block.start])
     is_numbering = texts == [str(n + 1) for n in range(len(texts))] and len(texts) >= len(block.layout.columns)
     if is_numbering and not any(value.isdigit() for column in columns for value in column.values[1:2] or ["0"]):
         yield block.start
@@ -119,7 +115,7 @@ def _merged_titles(block: Block) -> Iterator[int]:
     for span in block.sheet.cells.merged:
         if span.top < block.end and span.bottom >= block.start and span.left < span.right:
             covered = sum(span.left <= index <= span.right for index in indexes)
-            is_alone = len(_texts(block.sheet.rows[span.top])) == 1
+            is_alone = len(texts_of(block.sheet.rows[span.top])) == 1
             if covered > 1 or (covered and is_alone and span.right - span.left > 1):
                 yield from range(max(span.top, block.start), min(span.bottom + 1, block.end))
 
@@ -128,7 +124,7 @@ def _footer(block: Block) -> Iterator[int]:
     rows, after_blank = block.sheet.rows, False
     end = next((n + 1 for n in range(block.end - 1, block.start - 1, -1) if any(rows[n])), block.start)
     for number in range(max(block.start, end - _FOOTER_ROWS), end):
-        first, *rest = _texts(rows[number]) or [""]
+        first, *rest = texts_of(rows[number]) or [""]
         is_total = _TOTAL.fullmatch(first) and not any(re.search(r"[^\W\d]", text) for text in rest)
         is_apart = after_blank or " " in first
         is_signature = is_apart and _SIGNATURE.fullmatch(first) and (":" in first or not _has_names(block, number))
@@ -150,7 +146,7 @@ def _other_table(block: Block) -> Iterator[int]:
     for number in range(block.start + 2, block.end):
         if any(rows[number - 1]) and any(rows[number - 2]):
             continue
-        titles = _texts(rows[number])
+        titles = texts_of(rows[number])
         if len(titles) > 1 and all("_" not in title and is_title(title) for title in titles):
             above = {cell for n in range(block.start, number) for cell in _name_cells(block, n) if cell}
             lists_tables = any(heading_of(title).kind == "table" for title in titles) and above.isdisjoint(titles)

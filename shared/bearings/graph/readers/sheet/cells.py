@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from bearings.names import tidy
+from bearings.tables.model import Row
 from bearings.tables.writing import unguarded
 from bearings.wording import shortened
 
@@ -12,7 +13,7 @@ class Entry(NamedTuple):
     names: tuple[str, ...] = ()
     problem: str = ""  # What the cell holds, if that could not be read.
     is_prose: bool = False
-    is_placeholder: bool = False
+    is_placeholder: bool = False  # Keeps NOTHING and BLANK unequal, as keys of a cache.
 
 
 BLANK = Entry()
@@ -87,6 +88,11 @@ def entry_of(text: str) -> Entry:
     unknown = [name for name in names if _is_no_name(name)]
     known = tuple(dict.fromkeys(name for name in names if name not in unknown))
     return Entry(known, f'"{shortened(unknown[0], 60)}" in place of a name' if unknown else "") if names else NOTHING
+
+
+def texts_of(row: Row) -> list[str]:
+    """The filled cells of a row, a merged range counting once."""
+    return list(dict.fromkeys(filter(None, map(tidy, row))))
 
 
 def is_code(text: str) -> bool:

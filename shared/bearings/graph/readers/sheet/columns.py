@@ -55,10 +55,10 @@ class Column:
 
     def refers_to(self, other: "Column") -> bool:
         """Whether it names tables that the other column has in other rows, as `Depends on` does."""
-        if self.names.isdisjoint(other.names):
-            return False
-        pairs = [(cell_at(row, self.index), cell_at(row, other.index)) for row in self._sample]
-        return not any(own and key_of(own) == key_of(theirs) for own, theirs in pairs)
+        shared = self.names & other.names
+        pairs = ((cell_at(row, self.index), cell_at(row, other.index)) for row in (self._sample if shared else ()))
+        copies = {key_of(own) for own, theirs in pairs if own and key_of(own) == key_of(theirs)}
+        return len(shared) > 2 * len(copies)
 
     def mostly(self, test: Callable[[str], object]) -> bool:
         return 2 * sum(map(bool, map(test, self.values))) > len(self.values)

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from bearings.graph.readers.sheet.cells import texts_of
 from bearings.graph.readers.sheet.choosing import choose
 from bearings.graph.readers.sheet.columns import Column, band_groups, columns_at
 from bearings.graph.readers.sheet.headings import SOURCE, TARGET, heading_of, is_title
 from bearings.graph.readers.sheet.labels import PREAMBLE_ROWS, labels_above, labels_in
 from bearings.graph.readers.sheet.layout import Ambiguous, Label, Layout, Side
-from bearings.names import key_of, tidy
+from bearings.names import key_of
 from bearings.tables import Sheet, cell_at
 from bearings.tables.model import Row
 
@@ -107,7 +108,7 @@ def _block_at(sheet: Sheet, number: int, floor: int) -> Block | None:
 
 def _is_labels(row: Row, number: int) -> bool:
     """`Source table:, ORDERS, Target table:, SALES`, as against `Table, Source table`."""
-    cells = set(map(tidy, row)) - {""}
+    cells = texts_of(row)
     is_punctuated = any(cell.endswith(":") for cell in cells)
     return (
         (len(cells) < 3 or is_punctuated)
@@ -182,7 +183,7 @@ def _possible_headers(block: Block) -> Iterator[int]:
 
 def _looks_like_a_header(rows: Sequence[Row], number: int, block: Block) -> bool:
     """Tables may be called `src` and `tgt`, so a row in the midst of the data needs more than such words."""
-    cells = set(map(tidy, rows[number])) - {""}
+    cells = texts_of(rows[number])
     titles = [cell for cell in cells if is_title(cell)]
     if len(titles) < 2 or 2 * len(titles) < len(cells):
         return False

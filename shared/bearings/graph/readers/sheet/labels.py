@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from bearings.graph.readers.sheet.cells import entry_of, is_code
+from bearings.graph.readers.sheet.cells import entry_of, is_code, texts_of
 from bearings.graph.readers.sheet.columns import Column
 from bearings.graph.readers.sheet.headings import SOURCE, TARGET, heading_of
 from bearings.graph.readers.sheet.layout import Label
@@ -28,7 +28,7 @@ def labels_above(sheet: Sheet, header: int, floor: int, columns: Sequence[Column
         row = sheet.rows[number]
         found = labels_in(row, number)
         # Sources may be listed down the rows, with the label repeated or not.
-        more = [found[SOURCE].name] if SOURCE in found else [cell for cell in map(tidy, row) if cell]
+        more = [found[SOURCE].name] if SOURCE in found else texts_of(row)
         is_listing = (
             is_listing and bool(more) and (SOURCE in found or (not cell_at(row, 0) and all(map(is_code, more))))
         )

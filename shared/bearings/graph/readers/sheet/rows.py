@@ -42,7 +42,6 @@ def harvest(block: Block, *, fill_down: bool) -> Harvest:
 class _Reader:
     def __init__(self, block: Block, fill_down: bool) -> None:
         self._block, self._fill_down = block, fill_down
-        self._rows = block.sheet.rows[block.start : block.end]
         self._first = block.start + 1
         self._entry = cache(entry_of)
         self._found = Harvest(block, asides=asides_in(block), namesakes=namesakes_in(block))
@@ -90,7 +89,7 @@ class _Reader:
 
     def _entries(self, side: Side, *, fill_down: bool = False) -> list[Entry]:
         if isinstance(side.names, Label):
-            return [entry_of(side.names.name)] * len(self._rows)
+            return [entry_of(side.names.name)] * (self._block.end - self._block.start)
         entries = self._column_entries(side.names, fill_down=fill_down)
         if not side.schema:
             return entries
@@ -169,7 +168,7 @@ class _Reader:
 
     def _source_elsewhere(self, number: int) -> Column | None:
         """A column such as Source File that is filled where Source Table is not."""
-        row = self._rows[number - self._first]
+        row = self._block.sheet.rows[number - 1]
         spare = (column for column in self._block.layout.passed_over if column.heading.role == SOURCE)
         return next((column for column in spare if self._entry(cell_at(row, column.index)).names), None)
 

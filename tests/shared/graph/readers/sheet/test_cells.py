@@ -162,7 +162,7 @@ def test_a_list_without_its_quotes_is_reported_and_a_comment_with_a_comma_is_not
     "text",
     [
         "source,description,target,note\na,Bills,b,\nx,Bills, paid,y,",
-        "source,type,target,note\na,INT,b,\nx,DECIMAL(5,2),y,daily load",
+        "source table,type,target table,note\na,INT,b,\nx,DECIMAL(5,2),y,daily load",
     ],
 )
 def test_a_separator_in_a_cell_before_the_names_invents_no_link(text):

@@ -131,6 +131,7 @@ def test_decoy_columns_lose_to_the_tables(decoys):
         ("Target | | Source | | Join\nTable | Field | Table | Field | Table\nc | x | a | x | b", ["a>c", "b>c"]),
         ("fromEntityFQN | toEntityFQN | fromChildEntityFQN | toChildEntityFQN\na | b | a.id | b.id", ["a>b"]),
         ("Object | Depends on | Target Table\nb | a | new_b\nc | b | new_c", ["a>b", "b>c"]),
+        ("Object | Depends on | Target\nb | a | n1\nc | b | n2\nd | c | n3\ne | e | n4", ["a>b", "b>c", "c>d", "e>e"]),
         ("Job | Table | Depends on\nj1 | a |\nj2 | b | j1", ["j1>j2"]),
         ("id | Model | Depends on\np.b | b | ['p.a']\np.c | c | ['p.b']", ["p.a>p.b", "p.b>p.c"]),
         ("Source | Target | | Table | Owner\na | b | | b | Ann\nb | c | | a | Bob", ["a>b", "b>c"]),
