@@ -47,7 +47,7 @@ def _holds_marks(layout: Layout) -> str:
     if any(column.names and min(map(len, column.names)) > 2 and not column.mostly(str.isdigit) for column in tables):
         for column in layout.name_columns:
             is_plain = column.heading.says_table or (len(layout.columns) == 2 and not column.heading.is_relative)
-            if not is_plain and column.names and all(map(_MARKS.fullmatch, column.values)):
+            if not is_plain and column.names and len(column.values) > 1 and all(map(_MARKS.fullmatch, column.values)):
                 return f"{column} holds ticks, counts or row numbers, and not names"
     return ""
 
@@ -69,6 +69,9 @@ def _holds_fields(layout: Layout) -> str:
 
 def _holds_titles(layout: Layout) -> str:
     """A header of three rows: `Source`, then `Table`, then `Schema, Name`."""
+    indexes = [column.index for column in layout.name_columns]
+    if max(indexes) - min(indexes) < 2:  # Each end would stand over several columns.
+        return ""
     tops = [[heading_of(value) for value in column.values[:2]] for column in layout.name_columns]
     is_header = all(any(h.is_all_known and h.kind in {"schema", "database", "field"} for h in top) for top in tops)
     return "the header goes on in the rows below" if is_header else ""

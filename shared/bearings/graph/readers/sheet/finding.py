@@ -190,7 +190,8 @@ def _looks_like_a_header(rows: Sequence[Row], number: int, block: Block) -> bool
     roles = [title for title in titles if heading_of(title).role]
     earlier = {text for column in block.layout.columns for text in (column.title, column.band)}
     after_blank = any(not any(row) for row in rows[max(block.start, number - 3) : number])
-    return bool(roles) and (after_blank or _is_form(block) or set(roles) <= earlier or all(" " in r for r in roles))
+    is_echo = set(roles) <= earlier and len(earlier.intersection(titles)) > 1
+    return bool(roles) and (after_blank or _is_form(block) or is_echo or all(" " in role for role in roles))
 
 
 def _relabelled(layout: Layout, labels: dict[str, Label]) -> Layout | None:

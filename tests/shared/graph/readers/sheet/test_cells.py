@@ -213,3 +213,9 @@ def test_an_export_reads_back_equal(home, pairs, file):
     write_table(file, "Edges", ["source", "target"], [*pairs, ["", "=alone"]])
     reading = read(home / file)
     assert ([link[:2] for link in reading.links], reading.tables, reading.unread) == (pairs, {"=alone": ""}, [])
+
+
+@pytest.mark.parametrize("rows", ["F>F", "fields>columns", "Счёт>X", "source>mid mid>target", "a>report report>target"])
+def test_short_names_and_header_words_are_ordinary_under_a_plain_header(rows):
+    sketch = "\n".join(["source | target | comment", *(f"{link.replace('>', '|')} | ok" for link in rows.split())])
+    assert clean(sketch) == sorted(rows.split())
