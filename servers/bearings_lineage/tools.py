@@ -1,7 +1,10 @@
 """The lineage server's tools."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated, Literal
 
+from bearings.errors import UserError
 from bearings.graph.loading import Lineage, current_lineage
 from bearings.settings.flags import Settings
 from bearings.tools.call import Call
@@ -11,8 +14,17 @@ from bearings_lineage import chains, checkup, paths, search, waves
 
 
 def toolset(settings: Settings) -> Toolset:
-    def lineage(call: Call) -> Lineage:
+    def current(call: Call) -> Lineage:
         return current_lineage(settings.project().required_lineage(), call)
+
+    @contextmanager
+    def asked(call: Call) -> Iterator[Lineage]:
+        """A table may be unknown because its row was not read, so an error has the notices too."""
+        lineage = current(call)
+        try:
+            yield lineage
+        except UserError as error:
+            raise UserError("\n".join([str(error), *lineage.notices])) from error
 
     def get_lineage(
         call: Call,
@@ -24,13 +36,15 @@ def toolset(settings: Settings) -> Toolset:
     ) -> str:
         """A table's whole chain in load order: what it depends on (upstream, the default) or what depends on it.
         `B <- A` means B is loaded from A. For statuses use list_objects."""
-        chain = chains.Chain(lineage(call), table, direction, depth)
+        with asked(call) as lineage:
+            chain = chains.Chain(lineage, table, direction, depth)
         return chain.as_mermaid() if format == "mermaid" else chain.as_text(offset)
 
     def find_path(call: Call, source: str, target: str, offset: int = 0) -> str:
         """Every table and link by which data flows from source to target, with the process and the row or line that
         states each link."""
-        return paths.between(lineage(call), source, target, offset)
+        with asked(call) as lineage:
+            return paths.between(lineage, source, target, offset)
 
     def get_load_order(
         call: Call,
@@ -38,16 +52,17 @@ def toolset(settings: Settings) -> Toolset:
         offset: int = 0,
     ) -> str:
         """Waves of tables that can load in parallel; all tables by default."""
-        return waves.load_order(lineage(call), select, offset)
+        with asked(call) as lineage:
+            return waves.load_order(lineage, select, offset)
 
     def search_tables(call: Call, query: str, offset: int = 0) -> str:
         """Find tables by part of a name or description, or by glob (* ?)."""
-        return search.matching_tables(lineage(call), query, offset)
+        return search.matching_tables(current(call), query, offset)
 
     def check_lineage(call: Call, offset: int = 0) -> str:
         """What was read from the lineage files and what is doubtful: cycles, look-alike names, rows not read, sheet
         against code."""
-        return checkup.report(lineage(call), call, offset)
+        return checkup.report(current(call), call, offset)
 
     return Toolset(
         name="bearings-lineage",
@@ -61,7 +76,7 @@ def toolset(settings: Settings) -> Toolset:
                 description="All that a table is loaded from.",
                 tool="get_lineage",
                 argument="table",
-                names=lambda call: lineage(call).graph.names.values(),
+                names=lambda call: current(call).graph.names.values(),
             )
         ],
     )

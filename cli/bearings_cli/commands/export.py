@@ -1,12 +1,12 @@
 """`bearings export`."""
 
 from contextlib import suppress
-from pathlib import Path
 
 import click
 
 from bearings.errors import UserError
 from bearings.graph.loading import current_lineage
+from bearings.paths import typed_path
 from bearings.settings.flags import Settings
 from bearings.tables.writing import write_table
 from bearings.wording import counted, listed
@@ -63,5 +63,5 @@ def status(settings: Settings, file: str) -> None:
 def _check_is_no_source(settings: Settings, file: str) -> None:
     for source in settings.project().lineage:
         with suppress(OSError):
-            if source.path.samefile(Path(file).expanduser()):
+            if source.path.samefile(typed_path(file)):
                 raise UserError(f"The lineage is read from {file}, and an export would replace it. Name another file.")

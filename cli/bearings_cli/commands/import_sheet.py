@@ -6,6 +6,7 @@ import click
 
 from bearings.errors import UserError
 from bearings.names import key_of
+from bearings.paths import typed_path
 from bearings.settings.flags import Settings
 from bearings_cli.options import with_settings
 from bearings_cli.terminal import long_call
@@ -33,7 +34,7 @@ def import_sheet(settings: Settings, file: Path, maps: tuple[str, ...], dry_run:
         )
     translations, registry = _translations(maps), Registry(settings)
     with long_call(settings, f"Importing {file.name}") as call:
-        book = open_workbook(file.expanduser())
+        book = open_workbook(typed_path(file))
 
         def decide(plan: Plan) -> Decision:
             call.report("comparing it with the registry")

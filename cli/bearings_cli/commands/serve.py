@@ -2,11 +2,11 @@
 
 import gc
 import logging
-from pathlib import Path
 
 import click
 
 from bearings.errors import UserError
+from bearings.paths import typed_path
 from bearings.settings.flags import Settings
 from bearings.tools.toolset import Toolset
 from bearings_cli.options import with_settings
@@ -48,7 +48,7 @@ def serve(
         _loaded(names, settings),
         http,
         # An empty value, as from a variable that was not set, is an error here: it must not open the server to all.
-        tokens=None if tokens is None else Tokens(Path(tokens).expanduser()),
+        tokens=None if tokens is None else Tokens(typed_path(tokens)),
         user=settings.user_name(),
         allowed_hosts=[name for name in allow_host if name],
         announce=lambda url: click.echo(f"Serving {', '.join(dict.fromkeys(names))} at {url}", err=True),

@@ -11,6 +11,7 @@ from pathlib import Path
 import click
 
 from bearings.errors import UserError
+from bearings.paths import typed_path
 from bearings.settings.address import is_url
 from bearings.settings.flags import Settings
 from bearings_cli.commands.serve import serve
@@ -122,7 +123,7 @@ def _faults_anywhere(file: HostFile, entry: Entry, configured: Configured) -> It
     elif is_temporary(program.parent.parent):
         yield f"{program} is in a temporary environment, which will be cleaned away."
     for path in (settings.config, settings.registry, *settings.lineage):
-        if path and not is_url(path) and not Path(path).expanduser().is_absolute():
+        if path and not is_url(path) and not typed_path(path).is_absolute():
             yield f"The path {path} is relative, and a host may start a server in any folder."
     written = (*host.command_of(entry), *map(str, host.env_of(entry).values()))
     if any(is_url(text) and without_password(text) != text and not _VARIABLE.search(text) for text in written):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from bearings.paths import typed_path
 from bearings_cli.hosts import json_edits, toml_edits
 
 Entry = Mapping[str, Any]
@@ -70,7 +71,7 @@ def as_list(value: Any) -> list[Any]:
 
 
 def _folder(variable: str, default: str) -> Path:
-    return Path(os.environ.get(variable) or Path.home() / default).expanduser().absolute()
+    return typed_path(os.environ.get(variable) or Path.home() / default).absolute()
 
 
 def _application_data() -> Path:

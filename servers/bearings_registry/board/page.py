@@ -9,6 +9,7 @@ from pathlib import Path
 from string import Template
 
 from bearings.errors import UserError
+from bearings.paths import typed_path
 from bearings_registry.board.snapshot import snapshot
 from bearings_registry.plan import Plan
 
@@ -23,7 +24,7 @@ def write_board(plan: Plan, path: Path) -> None:
     if path.suffix.lower() not in {".html", ".htm"}:
         raise UserError(f"Cannot write {path}: name a .html file, such as board.html.")
     content = _page(plan).encode("utf-8", "replace")
-    target = path.expanduser().resolve()
+    target = typed_path(path).resolve()
     draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         draft.write_bytes(content)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bearings.errors import UserError, without_passwords
+from bearings.paths import typed_path
 
 STORES = ("folder", "svn", "git", "postgres")
 _STORE_OF_SCHEME = {"svn": "svn", "svn+ssh": "svn", "git": "git", "postgresql": "postgres", "postgres": "postgres"}
@@ -52,4 +53,4 @@ def address_of(location: str, store: str, base: Path, branch: str = "", folder: 
 
 def resolved(path: str, base: Path) -> Path:
     """An absolute path. A team's file may be written on Windows and read elsewhere, so either slash divides it."""
-    return Path(os.path.normpath(base / Path(path.replace("\\", "/")).expanduser()))
+    return Path(os.path.normpath(base / typed_path(path.replace("\\", "/"))))

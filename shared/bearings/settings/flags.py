@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from bearings.names import tidy
+from bearings.paths import typed_path
 from bearings.text import from_system
 
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ class Settings:
     def file(self) -> Path | None:
         """The team's file: the one named, else the nearest in or above the working directory."""
         if self.config:
-            named = Path(self.config).expanduser().absolute()
+            named = typed_path(self.config).absolute()
             return named / FILE_NAME if named.is_dir() else named
         candidates = (folder / FILE_NAME for folder in (Path.cwd(), *Path.cwd().parents))
         return next(filter(os.path.isfile, candidates), None)

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from bearings.errors import UserError
+from bearings.paths import typed_path
 from bearings.tables.model import column_letter
 
 SHEET_ROWS = 1_048_576
@@ -42,7 +43,7 @@ def write_table(destination: str, title: str, header: Sequence[str], rows: _Rows
         sys.stdout.flush()
         _write_csv(sys.stdout.buffer, "utf-8", header, rows)
         return
-    path = Path(destination).expanduser().resolve()
+    path = typed_path(destination).resolve()
     kind = Path(destination).suffix.lower()
     if kind not in {".csv", ".xlsx"}:
         raise UserError(f"Cannot write {destination}: name a .xlsx or .csv file, or - for CSV on standard output.")

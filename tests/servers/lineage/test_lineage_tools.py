@@ -189,3 +189,14 @@ def test_every_chain_of_a_real_warehouse_agrees_with_an_independent_walk(real_da
             assert pages[0][0].startswith(f"{table}: {len(chain) - 1} {direction}")
             counts[table, direction] = len(chain) - 1
     assert (counts["Z_ZM00061_Q011", "upstream"], counts["2LIS_13_VDITM", "downstream"]) == (68, 307)
+
+
+def test_an_unknown_table_comes_with_the_rows_that_were_not_read(home):
+    write_links(home / "deps.csv", [("A", "B"), ("C", "")])
+    agent = Agent("lineage", lineage=["~/deps.csv"])
+    assert "Not read: 1 row of deps.csv" in agent.refusal("get_lineage", table="D")
+
+
+def test_excels_owner_file_is_not_taken_for_a_home_folder(home):
+    (home / "~$deps.xlsx").write_bytes(b"\x04anna")
+    assert "deps.xlsx" in Agent("lineage", lineage=["~$deps.xlsx"]).refusal("check_lineage")

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bearings.errors import UserError
+from bearings.paths import typed_path
 from bearings.settings.address import StoreAddress
 from bearings_registry.stores.git.client import LOCAL_SECONDS, Client, Settings, git
 from bearings_registry.stores.remote import Remote
@@ -86,5 +87,5 @@ def _upstream(top: Path, settings: dict[str, str]) -> tuple[Remote, str]:
             f"The checkout {top} has no remote named origin to share the registry through. Add one with "
             "`git remote add origin URL`, or use the folder store."
         )
-    location = url if ":" in url else os.path.normpath(top / Path(url).expanduser())
+    location = url if ":" in url else os.path.normpath(top / typed_path(url))
     return Remote.at(location), followed.removeprefix("refs/heads/")
