@@ -1,7 +1,7 @@
 """Reads a time as people write it: a day, a time of day and a zone, any of which may be missing."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 
 from bearings.errors import UserError
@@ -40,7 +40,7 @@ _CLOCK = re.compile(
 )
 _COMPACT_ISO = re.compile(r"^(\d{4})(\d\d)(\d\d)t?(\d\d)(\d\d)(\d\d)?")
 _SHORT_YEAR = re.compile(r"(?<![\d.:/-])\d\d?([-/.])\d\d?\1\d\d(?![\d.:/-])")
-_SPAN = re.compile(r"(\d\d?):(\d\d) ?[-–] ?(\d\d?):(\d\d)")
+_WITH_OFFSET = re.compile(r"(\d\d?):\d\d ?-(0\d)(?::?\d\d)?")
 _FILLER = re.compile(r"\b(?:at|on|in|в|по)\b|,(?!\d)")
 _ZONE_AFTER_OFFSET = re.compile(r"(?<=\d|z) ?(?:\(.*\)|\[.*\])$")
 
@@ -73,16 +73,15 @@ class WrittenTime:
         rest = _ZONE_AFTER_OFFSET.sub("", _without(clock, rest).strip()).strip("() ")
         if not (clock or day or weekday) or (rest and (not clock or rest[0] in "0123456789:.")):
             raise unreadable
-        if clock and _may_be_a_span(clock.string) and not (day and "year" in day.groupdict()):
-            raise UserError(
-                f"'{shortened(text)}' is ambiguous: it may be a span or a time with an offset. "
-                "Give one time, and its zone in source_timezone."
-            )
+        is_iso = bool(day and day.re is _DATES[0]) or bool(clock and clock["second"])
+        zone = None
+        if rest:
+            zone = _after_a_dash(clock.string, rest) if clock and rest[0] in "-–" and not is_iso else zone_named(rest)
         return cls(
             day=day,
             weekday=[name[:3].lower() for name in WEEKDAYS].index(weekday[0][:3]) if weekday else None,
             time_of_day=_time_of_day(clock) if clock else timedelta(),
-            zone=zone_named(rest) if rest else None,
+            zone=zone,
         )
 
     def on_the_clock(self, today: date) -> datetime:
@@ -95,10 +94,15 @@ class WrittenTime:
         return datetime.combine(day, time()) + self.time_of_day
 
 
-def _may_be_a_span(text: str) -> bool:
-    """`9:00-10:00` may be one; `09:00-05:00` would run backwards, so it can only have an offset."""
-    numbers = [int(part) for part in span.groups()] if (span := _SPAN.fullmatch(text)) else []
-    return numbers[:2] < numbers[2:]
+def _after_a_dash(text: str, offset: str) -> Zone:
+    """`9:00-10:00` may be a span. `09:00-05:00` would be one of twenty hours, so it more likely has an offset."""
+    hours = _WITH_OFFSET.fullmatch(text)
+    if not hours or int(hours[1]) < int(hours[2]):
+        raise UserError(
+            f"'{shortened(text)}' is ambiguous: it may be a span or a time with an offset. "
+            "Give one time, and its zone in source_timezone."
+        )
+    return replace(zone_named(offset), caveat=f"{offset} was read as an offset from UTC, not as the end of a span.")
 
 
 def _with_separators(compact: re.Match[str]) -> str:

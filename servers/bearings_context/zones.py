@@ -22,7 +22,18 @@ _LARGEST_OFFSET = timedelta(hours=14)
 _AREAS = ("Africa", "America", "Antarctica", "Arctic", "Asia", "Atlantic", "Australia", "Europe", "Indian", "Pacific")
 # These end such a name too, but are not cities, or would as likely mean a place elsewhere.
 _NOT_CITIES = {"north", "south", "west", "center", "victoria", "samoa", "san juan", "san luis", "petersburg"}
-_OTHER_CITIES = dict.fromkeys(["Москва", "Санкт-Петербург", "Saint Petersburg", "St Petersburg"], "Europe/Moscow")
+_OTHER_CITIES = {
+    "Europe/Moscow": ("Москва", "Москве", "Санкт-Петербург", "Saint Petersburg", "St Petersburg", "Казань", "Kazan"),
+    "Europe/Kaliningrad": ("Калининград",),
+    "Europe/Minsk": ("Минск",),
+    "Europe/Samara": ("Самара",),
+    "Asia/Almaty": ("Алматы",),
+    "Asia/Yekaterinburg": ("Екатеринбург",),
+    "Asia/Novosibirsk": ("Новосибирск",),
+    "Asia/Vladivostok": ("Владивосток",),
+    "Asia/Kolkata": ("Mumbai", "Delhi", "New Delhi", "Bangalore", "Bengaluru"),
+    "Asia/Shanghai": ("Beijing",),
+}
 
 
 @dataclass(frozen=True)
@@ -101,7 +112,7 @@ def _names() -> dict[str, str]:
         **{_key(windows_name): name for windows_name, name in win_tz.items() if " " in windows_name},
         **{_key(name): name for name in names},
         **{city: name for city, name in cities.items() if city not in _NOT_CITIES},
-        **{_key(city): name for city, name in _OTHER_CITIES.items()},
+        **{_key(city): name for name, others in _OTHER_CITIES.items() for city in others},
     }
 
 
@@ -109,4 +120,5 @@ def _nearest(key: str) -> str:
     """Like is compared with like: a shared `America/` would make every name there look near."""
     city = key.rpartition("/")[2]
     cities = {name.rpartition("/")[2] for name in _names().values() if name.startswith(_AREAS)}
-    return suggestion(city, [each for each in cities if _key(each) not in _NOT_CITIES])
+    # Only for a slip of the hand: a city that merely sounds alike is hours away.
+    return suggestion(city, [each for each in cities if _key(each) not in _NOT_CITIES], likeness=80)

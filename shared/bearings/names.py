@@ -32,13 +32,13 @@ def glob_matcher(pattern: str) -> Callable[[str], object]:
     return re.compile(fnmatch.translate(key_of(pattern).replace("[", "[[]"))).match
 
 
-def suggestion(name: str, known: Iterable[str]) -> str:
+def suggestion(name: str, known: Iterable[str], likeness: int = 60) -> str:
     """A sentence, with its leading space, that offers the nearest known names; empty if none is near."""
     from rapidfuzz import fuzz, process
 
     wanted = key_of(name)[:200]
     spellings = {key_of(candidate): candidate for candidate in known}
-    alike = process.extract(wanted, list(spellings), scorer=fuzz.ratio, limit=3, score_cutoff=60)
+    alike = process.extract(wanted, list(spellings), scorer=fuzz.ratio, limit=3, score_cutoff=likeness)
     containing = sorted((key for key in spellings if wanted and wanted in key), key=len)
     nearest = list(dict.fromkeys([*(key for key, _, _ in alike), *containing[:2]]))
     return f" Did you mean {', '.join(shortened(spellings[key]) for key in nearest)}?" if nearest else ""

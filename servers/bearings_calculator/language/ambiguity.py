@@ -17,7 +17,10 @@ _PERCENT = (
 _THOUSANDS = re.compile(r"\d{1,3}(,\d{3})+(\.\d+)?")
 _DECIMAL_COMMA = re.compile(r"\d+,\d+")
 _LEADING_ZERO = re.compile(r"0\d\d(\.\d+)?")
-_DATE = re.compile(r"(19|20)\d\d-(0\d|1[012])-([012]\d|3[01])(?![\w.])")
+_YEAR, _MONTH, _DAY = r"(?:19|20)\d\d", r"(?:0?[1-9]|1[012])", r"(?:0?[1-9]|[12]\d|3[01])"
+_DATE = re.compile(rf"(?:{_YEAR}([-/.]){_MONTH}\1{_DAY}|{_DAY}([-/.]){_DAY}\2{_YEAR})(?![\w.])")
+_SIGNS = ("+", "-", "*", "/")
+_BITS = ("0x", "0b")
 
 
 def check_percent(percent: Token, following: Sequence[Token]) -> None:
@@ -39,10 +42,15 @@ def check_not_equal(before: Token, operator: Token) -> None:
 
 def check_not_a_date(number: Token, source: str) -> None:
     if written := _DATE.match(source, number.start):
+        example = written[0] if written[1] == "-" and len(written[0]) == len("2026-01-31") else "2026-01-31"
         raise Unreadable(
-            number,
-            f"{written[0]} is ambiguous: write date('{written[0]}') for the date, or put spaces around each minus.",
+            number, f"{written[0]} is ambiguous: write a date like date('{example}'), or put spaces around each sign."
         )
+
+
+def check_power(operator: Token, exponent: Token, source: str) -> None:
+    if source[operator.start] == "^" and exponent.text.lower().startswith(_BITS):
+        raise Unreadable(operator, "This ^ is ambiguous: write xor(a, b) for exclusive or, or ** for a power.")
 
 
 def check_commas(tokens: Sequence[Token], commas: Sequence[int], *, bare: bool) -> None:
@@ -50,14 +58,23 @@ def check_commas(tokens: Sequence[Token], commas: Sequence[int], *, bare: bool) 
     tight = {index for index in commas if _joins_digits(tokens, index)}
     for index in sorted(tight):
         right = tokens[index + 1].text
-        if bare or _LEADING_ZERO.fullmatch(right) or (len(commas) == 1 and re.fullmatch(r"0\d+", right)):
+        is_padded = _LEADING_ZERO.fullmatch(right) or (len(commas) == 1 and re.fullmatch(r"0\d+", right))
+        if bare or is_padded or _is_pointless(tokens, index):
             raise Unreadable(tokens[index], _COMMA)
-    if tight and any(tokens[index + 1].gap == " " for index in commas):
-        # The writer separates values with ", ", so what do the other commas do?
-        runs = _runs(tokens, sorted(tight))
-        all_pairs = len(commas) == 2 * len(runs) - 1 and all(map(_DECIMAL_COMMA.fullmatch, runs))
-        if all_pairs or all(map(_THOUSANDS.fullmatch, runs)):
-            raise Unreadable(tokens[min(tight)], _COMMA)
+    # A writer who puts spaces after commas or around signs may mean something else by a comma with none.
+    runs = _runs(tokens, sorted(tight))
+    spaces_commas = any(tokens[index + 1].gap == " " for index in commas)
+    spaces_signs = any(tokens[index + 2].gap and tokens[index + 2].text in _SIGNS for index in tight)
+    are_decimals, are_thousands = (all(map(form.fullmatch, runs)) for form in (_DECIMAL_COMMA, _THOUSANDS))
+    if tight and ((spaces_commas and are_decimals) or ((spaces_commas or spaces_signs) and are_thousands)):
+        raise Unreadable(tokens[min(tight)], _COMMA)
+
+
+def _is_pointless(tokens: Sequence[Token], comma: int) -> bool:
+    """Whether a value would end in `*0` or `*1` here, or be a whole number that is rounded to decimal places."""
+    *before, left = (token.text.lower() for token in tokens[max(0, comma - 3) : comma])
+    is_rounded = before == ["round", "("] and left.isdecimal() and tokens[comma + 1].text != "0"
+    return is_rounded or (before[-1:] in (["*"], ["/"]) and left in ("0", "1"))
 
 
 def _joins_digits(tokens: Sequence[Token], index: int) -> bool:

@@ -99,6 +99,7 @@ class _Parser:
             prefixes.append(self._operator(len(prefixes)))
         operands = [self._with_suffixes(self._atom())]
         while self._next.text == "^":
+            ambiguity.check_power(self._next, self._tokens[self._index + 1], self._source)
             self._operator(len(operands) - 1)
             operands.append(self._power() if self._next.text in _PREFIXES else self._with_suffixes(self._atom()))
         node = tree.Tower(operands) if len(operands) > 1 else operands[0]

@@ -66,15 +66,16 @@ def tokenize(source: str) -> list[Token]:
     """The last token is always the end."""
     tokens: list[Token] = []
     depth = 0
-    assigning = False
+    assigned = ""  # The variable whose value is being read.
     for match in _TOKEN.finditer(source):
         token = _token(match)
         if token.kind == "end":
             break
         # A line break ends an assignment. Anywhere else it is white space, so that a column of terms is one sum.
-        if assigning and not depth and "\n" in token.gap and tokens[-1].ends_a_value:
+        is_new_line = "\n" in token.gap and bool(tokens) and tokens[-1].ends_a_value
+        if assigned and not depth and is_new_line and _starts_a_step(token, assigned, source):
             tokens.append(Token("symbol", ";", token.start, ""))
-            assigning = False
+            assigned = ""
         if token.text in ("(", "["):
             depth += 1
             if depth > limits.BRACKET_DEPTH:
@@ -82,9 +83,18 @@ def tokenize(source: str) -> list[Token]:
         elif token.text in (")", "]"):
             depth -= 1
         elif token.text in ("=", ";"):
-            assigning = token.text == "=" and bool(tokens)
+            assigned = tokens[-1].text if token.text == "=" and tokens else ""
         tokens.append(token)
     return [*_without_padding(tokens), Token("end", "", len(source.rstrip()), "")]
+
+
+def _starts_a_step(first: Token, assigned: str, source: str) -> bool:
+    """A line that begins with an operator goes on from the one above. A minus may also be a sign."""
+    if first.text != "-":
+        return first.kind != "symbol" or first.text in ("(", "[", "~", "√", "not")
+    if assigned in re.findall(r"\w+", source[first.start :].partition("\n")[0]):
+        return True
+    raise Unreadable(first, "This minus is ambiguous: join its line to the one above, or end that one with ;")
 
 
 def _token(match: re.Match[str]) -> Token:

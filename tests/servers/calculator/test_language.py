@@ -60,6 +60,10 @@ def test_operators_bind_as_in_python_and_mathematics(answer, expression, expecte
     2+2 = ?                  => 4
     =SQRT(9)*Max(1, 2)       => 6
     PI()                     => ≈ 3.14159265358979
+    round(22/7,2)            => 3.14
+    round(2.5,0)             => 3
+    max(2*3,100)             => 100
+    0xFF^2 + 2**0x2          => 65029
     2000 - 10 - 10           => 1980
 """)
 def test_what_people_type_is_accepted(answer, expression, expected):
@@ -68,6 +72,7 @@ def test_what_people_type_is_accepted(answer, expression, expected):
 
 def test_a_line_break_ends_an_assignment_but_not_a_sum(answer):
     assert answer("a = 2\r\nb = (3\n+ 1)\r\n-a * b\n") == "-8"
+    assert answer("total = 100\n  + 200\n  * 3\ntotal / 7") == "100"
     assert answer("1\n+ 2\n+\u00a03") == "6"
 
 
@@ -78,6 +83,9 @@ def test_a_line_break_ends_an_assignment_but_not_a_sum(answer):
         *("max(1,500, 2,300)", "mean(1,5, 2,5)", "round(1,234.56, 1)"),
         *("15%", "100+15%+3", "100 - 15 % - 3", "200*(15%)", "15% of 200", "15%*200"),
         *("5!=120", "(2+3)!=120", "5!!", "2026-01-31 + 45"),
+        *("round(1500*0,18)", "round(100*1,2)", "round(2,500/4)", "round(3,14159)", "sum(1,500 + 2,500)"),
+        *("sum([1,5, 2,5, 4])", "12/25/2026 - 1/1/2026", "31-01-2026", "2026-1-31", "25.12.2026", "0xFF ^ 0x0F"),
+        "total = 1200\n  - 200",
     ],
 )
 def test_what_is_ambiguous_is_refused(refusal, expression):

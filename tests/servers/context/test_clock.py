@@ -83,6 +83,8 @@ def test_times_are_read_as_people_write_them(written, expected):
         ("9", "Cannot read"),
         ("next Monday 9:00", "Cannot read"),
         ("9:00-10:00", "ambiguous"),
+        ("25.12.2026 9:00-10:00", "may be a span"),
+        ("9am-11", "may be a span"),
         ("9:00 IST", "Asia/Kolkata"),
     ],
 )
