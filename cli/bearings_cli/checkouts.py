@@ -1,11 +1,13 @@
 """The user's own SVN or Git working copy, which is only ever looked at."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
 from bearings.errors import UserError
-from bearings.wording import shortened
+from bearings.settings.address import StoreAddress, resolved
+from bearings.wording import listed, shortened
 from bearings_registry.records.file_names import is_record_file
 from bearings_registry.stores import programs
 
@@ -31,8 +33,14 @@ def checkout_of(folder: Path) -> Checkout | None:
     return None
 
 
-def uncommitted_records(checkout: Checkout, folder: Path) -> list[str]:
-    """The records in a folder that were edited, added or deleted, and any folder that is not versioned at all."""
+def uncommitted_records(address: StoreAddress) -> list[str]:
+    """A registry's records that were edited, added or deleted, and any folder that is not versioned at all."""
+    folder = Path(address.location).resolve()
+    checkout = None if address.is_url else checkout_of(folder)
+    if checkout and address.store == "git" and address.folder:
+        folder = resolved(f"./{address.folder}", checkout.root)
+    if not checkout or not folder.is_dir():
+        return []
     paths = _svn_changes(folder) if checkout.system == "svn" else _git_changes(checkout, folder)
     names = {path.relative_to(folder).as_posix() for path in paths if path.is_relative_to(folder)}
     return sorted(
@@ -40,6 +48,14 @@ def uncommitted_records(checkout: Checkout, folder: Path) -> list[str]:
         for name in names
         if name == "." or is_record_file(f"{name}/any.yaml" if (folder / name).is_dir() else name)
     )
+
+
+def unseen_edits(address: StoreAddress) -> str:
+    """A warning of the edits that a store which reads the server misses; or nothing."""
+    with suppress(UserError):
+        if address.store != "folder" and (edited := uncommitted_records(address)):
+            return f"Warning: Bearings reads the server, and misses what is not committed: {listed(edited, 10)}."
+    return ""
 
 
 def _svn_changes(folder: Path) -> list[Path]:

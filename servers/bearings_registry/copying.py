@@ -10,7 +10,7 @@ from bearings.text import sendable
 from bearings.tools.call import Call
 from bearings.wording import counted, listed
 from bearings_registry.stores import open_store
-from bearings_registry.stores.interface import Changes, Commit, Conflict, Store, Unknown, Write
+from bearings_registry.stores.interface import AS_A_COPY, Changes, Commit, Conflict, Store, Unknown, Write
 
 
 def copy_registry(source: StoreAddress, target: StoreAddress, call: Call) -> str:
@@ -34,7 +34,7 @@ def copy_registry(source: StoreAddress, target: StoreAddress, call: Call) -> str
     call.report(f"writing {total}")
     writes = {file: Write(content, None) for file, content in records.items()}
     message = f"Copy {total} from a {source.store} registry ({call.user})"
-    outcome = target_store.commit(Commit(writes, before.cursor, call.user, message, uuid.uuid4().hex), call)
+    outcome = target_store.commit(Commit(writes, before.cursor, call.user + AS_A_COPY, message, uuid.uuid4().hex), call)
     if isinstance(outcome, Conflict):
         raise UserError(f"Someone else wrote to {target} meanwhile, so it is no longer empty. Nothing was copied.")
     if isinstance(outcome, Unknown):
@@ -46,7 +46,8 @@ def copy_registry(source: StoreAddress, target: StoreAddress, call: Call) -> str
         [
             f"Copied {total} from {source} to {target}, and verified each byte for byte.",
             outcome.where,
-            "The source is unchanged and keeps the history. To switch, name the new place in bearings.yaml.",
+            "The source is unchanged and keeps the history. To switch, name the new place in bearings.yaml, "
+            f"with `store: {target.store}`.",
         ]
     )
 

@@ -15,7 +15,7 @@ from bearings_registry.pacing import back_off
 from bearings_registry.plan import Plan
 from bearings_registry.replica import Replica
 from bearings_registry.statuses import Statuses
-from bearings_registry.stores.interface import Commit, Landed, Store, Stored, Unknown
+from bearings_registry.stores.interface import FIRST_WRITE_MAKES_IT, Commit, Landed, Store, Stored, Unknown
 from bearings_registry.writes.change import Decision
 
 
@@ -75,7 +75,8 @@ class Registry:
             )
             if isinstance(outcome, Landed):
                 replica.remember({file: Stored(writes[file].content, v) for file, v in outcome.versions.items()})
-                return "\n".join([*decision.reply, outcome.where, *plan.notices])
+                notices = [notice.replace(FIRST_WRITE_MAKES_IT, "this write made it") for notice in plan.notices]
+                return "\n".join([*decision.reply, outcome.where, *notices])
             if isinstance(outcome, Unknown):
                 raise UserError(f"Outcome unknown: {outcome.reason}. Check with get_status before repeating the write.")
             if not from_memory:

@@ -7,6 +7,7 @@ import click
 from bearings.errors import UserError
 from bearings.settings.address import address_of
 from bearings.settings.flags import Settings
+from bearings_cli.checkouts import unseen_edits
 from bearings_cli.options import with_settings
 from bearings_cli.terminal import long_call
 from bearings_registry.copying import copy_registry
@@ -28,4 +29,4 @@ def copy(settings: Settings, to: str, to_store: str) -> None:
     source, target = settings.project().store_address(), address_of(to.strip(), to_store.strip(), Path.cwd())
     with long_call(settings, "Copying") as call:
         report = copy_registry(source, target, call)
-    click.echo(report)
+    click.echo(f"{report}\n{unseen_edits(source)}".rstrip())

@@ -43,7 +43,10 @@ def install(settings: Settings, host_name: str, only: str | None, dry_run: bool)
     if not dry_run:
         start_once(command_for(program, servers, settings))
     commands = {server: command_for(program, [server], settings) for server in servers}
-    changed = _carry_out(installed(host, commands), dry_run)
+    plans = installed(host, commands)
+    changed = _carry_out(plans, dry_run)
+    if dropped := _dropped_flags(plans):
+        remarks.append(f"The entries lose {', '.join(dropped)}. To keep a flag, give it each time that you install.")
     for remark in filter(None, [*remarks, password_advice]):
         click.echo(remark)
     if changed:
@@ -86,6 +89,17 @@ def _remarks(settings: Settings, servers: Sequence[str]) -> Iterator[str]:
     if settings.registry or settings.store:
         project.store_address()
     yield from (f"{source.path} does not exist yet." for source in project.lineage if not source.path.exists())
+
+
+def _dropped_flags(plans: Sequence[Plan]) -> list[str]:
+    """Without --user claims are someone else's, and without --read-only the agent may write."""
+    dropped: set[str] = set()
+    for file, changes in plans:
+        for change in changes:
+            before, after = map(file.host.command_of, (change.before, {**change.before, **change.keys}))
+            dropped |= {word.partition("=")[0] for word in set(before) - set(after) if word.startswith("--")}
+            dropped -= set(after)
+    return sorted(dropped)
 
 
 def _carry_out(plans: Sequence[Plan], dry_run: bool) -> bool:

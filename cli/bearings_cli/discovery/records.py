@@ -6,6 +6,7 @@ from pathlib import Path
 
 from bearings.names import key_of
 from bearings.yaml_text import YamlError
+from bearings_cli.discovery.files import is_old_copy
 from bearings_registry.limits import RECORD_BYTES
 from bearings_registry.records.file_names import is_record_file
 from bearings_registry.records.record import Record, parse
@@ -30,7 +31,7 @@ def record_folders(root: Path, parsed: Parsed) -> list[Path]:
     sizes = Counter(file.parent for file, record in parsed.items() if record)
     if not sizes:
         return []
-    best = min(sizes, key=lambda folder: (-sizes[folder], len(str(folder))))
+    best = min(sizes, key=lambda folder: (is_old_copy(folder, root), -sizes[folder], len(str(folder))))
     for parent in [folder for folder in best.parents if folder.is_relative_to(root)]:
         files = sum(file.is_relative_to(parent) and not file.is_relative_to(best) for file in parsed)
         if 2 * len(_objects(parent, parsed) - _objects(best, parsed)) > files:

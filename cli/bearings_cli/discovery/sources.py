@@ -11,11 +11,11 @@ from bearings.graph import readers
 from bearings.graph.model import Graph
 from bearings.graph.readers.sql import is_sql
 from bearings.settings.project import LineageSource
+from bearings_cli.discovery.files import is_old_copy
 
 MOST_READ = 20
 _SHEET_SUFFIXES = {".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".csv", ".tsv"}
 _TELLING_NAME = re.compile(r"dep|lineage|map|s2t|link|edge|завис|связ|мап+инг|поток", re.IGNORECASE)
-_OLD_COPY = re.compile(r"(?<![^\W_])(old|copy|backup|bak|archive|копия|стар\w*|архив)(?![^\W_])", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,7 @@ def find_sources(root: Path, files: Sequence[Path], objects: Collection[str], re
     sources = [_read(file, objects, report) for file in likely[:MOST_READ]]
 
     def likelihood(source: Source) -> tuple[bool, int, int, float]:
-        is_current = not _OLD_COPY.search(str(source.path.relative_to(root)))
-        return is_current, source.known, source.links, source.path.stat().st_mtime
+        return not is_old_copy(source.path, root), source.known, source.links, source.path.stat().st_mtime
 
     scripts = [file.parent for file in files if is_sql(file.name)]
     return Sources(

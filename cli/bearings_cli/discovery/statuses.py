@@ -48,4 +48,6 @@ def guess_statuses(written: Iterable[str]) -> list[Guess]:
 
 
 def _means(name: str, default: str) -> bool:
-    return re.fullmatch(_SYNONYMS[default], " ".join(re.findall(r"(?:[^\W\d_]|')+", searchable(name)))) is not None
+    """A number in front only sorts the statuses, but `done 50%` and `done?` are not done."""
+    words = re.findall(r"(?:[^\W_]|['?%])+", re.sub(r"^\d+(?![\d ]*%)", "", searchable(name)))
+    return re.fullmatch(_SYNONYMS[default], " ".join(words)) is not None

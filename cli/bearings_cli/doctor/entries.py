@@ -92,7 +92,7 @@ def _configured(host: Host, entry: Entry) -> Configured:
     program = Path(command[0])
     if program.stem in {"uvx", "pipx"} or (program.stem == "uv" and "--no-sync" not in command):
         raise UserError(f"{program.stem} may download or compile at each start, and a host gives up on a slow server.")
-    if not shutil.which(program):
+    if not shutil.which(command[0]):
         raise UserError(f"There is no program {program}.")
     arguments = list(command[command.index("serve", 1) + 1 :])
     try:

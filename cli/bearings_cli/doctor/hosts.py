@@ -47,7 +47,10 @@ def check_hosts(surveys: Sequence[Survey], file: Path | None, report: Report) ->
         if survey.states and not survey.faults:
             report.ok(f"{title}, {' and '.join(map(str, survey.files))}\n{', '.join(survey.states)}")
         for fault, names in survey.faults.items():
-            fix = f"Run `bearings install {survey.host.name}` in the project's folder, or edit {survey.files[0]}."
+            fix = (
+                f"Run `bearings install {survey.host.name}` in the project's folder, with your flags such as --user; "
+                f"or edit {survey.files[0]}."
+            )
             report.problem(f"{title}, {', '.join(names)}: {fault}", fix)
         if file:
             _check_same_project(survey, file, report)

@@ -7,7 +7,7 @@ from bearings.errors import UserError
 from bearings.graph.loading import current_lineage
 from bearings.graph.model import Graph
 from bearings.names import key_of, suggestion
-from bearings.settings.address import StoreAddress, resolved
+from bearings.settings.address import StoreAddress
 from bearings.settings.flags import FILE_NAME, Settings
 from bearings.settings.project import Project
 from bearings.wording import counted, listed
@@ -146,13 +146,10 @@ def _check_against_lineage(plan: Plan, report: Report) -> None:
 
 def _check_checkout(address: StoreAddress, report: Report) -> None:
     folder = Path(address.location).resolve()
-    checkout = checkout_of(folder)
-    if checkout and address.store == "git" and address.folder:
-        folder = resolved(f"./{address.folder}", checkout.root)
-    if not checkout or not folder.is_dir():
+    if not (checkout := checkout_of(folder)):
         return
     try:
-        edited = uncommitted_records(checkout, folder)
+        edited = uncommitted_records(address)
     except UserError as error:
         report.warning(f"Could not look for uncommitted edits: {error}", f"Run `{checkout.system} status` in {folder}.")
         return

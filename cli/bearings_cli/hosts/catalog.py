@@ -93,7 +93,8 @@ def _claude_desktop_files() -> list[Path]:
 
 def _kilo_files() -> list[Path]:
     folder = _folder("XDG_CONFIG_HOME", ".config") / "kilo"
-    return [folder / name for name in ("kilo.jsonc", "kilo.json", "opencode.json", "config.json")]
+    names = ("kilo.jsonc", "kilo.json", "opencode.json", "config.json")
+    return [*(folder / name for name in names), Path.home() / ".kilo" / "kilo.json"]
 
 
 HOSTS = {

@@ -9,7 +9,7 @@ from bearings.wording import shortened
 from bearings.yaml_text import YamlError
 from bearings_registry.records.record import Record, parse
 from bearings_registry.statuses import Statuses
-from bearings_registry.stores.interface import FileChange, Revision
+from bearings_registry.stores.interface import AS_A_COPY, FileChange, Revision
 from bearings_registry.writes.change import differences
 
 
@@ -60,7 +60,9 @@ def _event(
     name = record.name if (record := after or before) else file
     parts = [f"moved from {earlier} to {file}"] if earlier != file else []
     journey = None
-    if change.after is None:
+    if revision.author.endswith(AS_A_COPY):
+        parts.append("copied from another store, which keeps its history")
+    elif change.after is None:
         parts.append("record deleted")
         journey = (statuses.of(before.status).name, statuses.first_open.name) if before else None
     elif after is None:

@@ -7,6 +7,9 @@ from typing import Any, NamedTuple, Protocol
 
 from bearings.tools.call import Call
 
+AS_A_COPY = " (copy)"  # Ends the author of the commit that brings records from another store, which is no progress.
+FIRST_WRITE_MAKES_IT = "the first write makes it"  # Ends the notice of a registry that is not there yet.
+
 
 class Stored(NamedTuple):
     content: bytes

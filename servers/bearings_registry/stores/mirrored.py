@@ -3,11 +3,17 @@
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Generic, TypeVar
 
+from bearings.errors import UserError
+from bearings.settings.address import StoreAddress
 from bearings.tools.call import Call
 from bearings.wording import duration
+from bearings_registry.records.file_names import is_record_file
+from bearings_registry.records.record import probable_names
 from bearings_registry.stores.cache import Slot
 from bearings_registry.stores.interface import Changes, Stored
 from bearings_registry.stores.remote import Damaged, Unreachable
@@ -73,6 +79,20 @@ class Mirror(ABC, Generic[S]):
             raise failure
         later = {file: stored for file, (moment, stored) in self._own_writes.items() if moment > snapshot.taken}
         return replace(snapshot, files={**snapshot.files, **later}, notice=stale_notice(failure, snapshot.taken))
+
+
+def refuse_unshared(address: StoreAddress, changes: Changes) -> None:
+    """A server with no registry yet, beside a checkout full of records, would offer every held object for claiming."""
+    if address.is_url or address.folder or changes.stale or changes.cursor.files or not changes.notice:
+        return
+    folder = Path(address.location)
+    for file in folder.rglob("*.y*ml"):
+        with suppress(OSError):
+            if is_record_file(file.relative_to(folder).as_posix()) and probable_names(file.read_bytes(), "").name:
+                raise UserError(
+                    f"The records in {folder} are not on the server, which is what the {address.store} store reads. "
+                    "Commit them there, or use them where they are with --store folder."
+                )
 
 
 def stale_notice(failure: Unreachable, taken: float) -> str:

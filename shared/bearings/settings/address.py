@@ -10,6 +10,7 @@ from bearings.paths import typed_path
 
 STORES = ("folder", "svn", "git", "postgres")
 _STORE_OF_SCHEME = {"svn": "svn", "svn+ssh": "svn", "git": "git", "postgresql": "postgres", "postgres": "postgres"}
+_CONNECTION_STRING = re.compile(r"(^| )(host|dbname|password)=")
 _URL = re.compile(r"([a-z][a-z0-9+.-]+)://|[^/\\\s:]+@[^/\\\s:]+:", re.IGNORECASE)
 
 
@@ -35,8 +36,12 @@ def is_url(location: str) -> bool:
 
 def implied_store(location: str) -> str:
     """The store that a location's form names, or nothing."""
-    scheme = location.partition("://")[0].lower() if "://" in location else ""
-    return _STORE_OF_SCHEME.get(scheme) or ("git" if location.rstrip("/\\").lower().endswith(".git") else "")
+    return _STORE_OF_SCHEME.get(_scheme(location)) or ("git" if location.rstrip("/\\").lower().endswith(".git") else "")
+
+
+def _scheme(location: str) -> str:
+    url = _URL.match(location)
+    return (url[1] or "").lower() if url else ""
 
 
 def address_of(location: str, store: str, base: Path, branch: str = "", folder: str = "") -> StoreAddress:
@@ -44,10 +49,20 @@ def address_of(location: str, store: str, base: Path, branch: str = "", folder: 
     kind = store.lower() or implied_store(location) or "folder"
     if kind not in STORES:
         raise UserError(f"There is no store '{store}'. Choose one of: {', '.join(STORES)}.")
+    scheme = _scheme(location)
+    if (named := _STORE_OF_SCHEME.get(scheme, kind)) != kind:
+        raise UserError(
+            f"A {scheme}:// URL is for the {named} store, not {kind}. Correct or remove `store` or --store."
+        )
+    if kind == "svn" and scheme.partition("+")[0] not in ("", "svn", "http", "https", "file"):
+        raise UserError(f"SVN has no {scheme}:// URLs. Correct the registry's address.")
     if kind == "folder" and is_url(location):
         raise UserError(f"{location} is a URL, not a folder. Say which store it is: svn, git or postgres.")
-    if kind == "postgres" and implied_store(location) != "postgres":
-        raise UserError("The postgres store needs a URL such as postgresql://user@host/database.")
+    if (kind == "postgres" or _CONNECTION_STRING.search(location)) and implied_store(location) != "postgres":
+        raise UserError(
+            "The postgres store needs a URL such as postgresql://user@host/database, "
+            "in `registry.url`, --registry or the host's BEARINGS_REGISTRY."
+        )
     return StoreAddress(kind, location if is_url(location) else str(resolved(location, base)), branch, folder)
 
 

@@ -141,3 +141,11 @@ def test_a_write_during_the_copy_is_kept_and_reported(new_registry, instead_of_c
 def test_an_unknown_outcome_is_not_called_a_copy(new_registry, instead_of_commit):
     instead_of_commit(lambda commit, given: Unknown("the line went dead"))
     assert "Outcome unknown: the line went dead" in refusal(new_registry("folder", FILES), new_registry("folder"))
+
+
+def test_a_copy_is_no_progress_in_the_history(new_registry):
+    target = new_registry("folder")
+    copy(new_registry("folder", {"a.yaml": record("A", status="finished")}), target)
+    history = target.agent().ask("get_history", since="7d")
+    assert "Net: no status changed" in history
+    assert "anna (copy) | A: copied from another store" in history

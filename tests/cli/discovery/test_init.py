@@ -108,10 +108,11 @@ def test_a_real_workbook_is_found_beside_a_drawing(home, real_data):
     [
         ({"status/stg/a": "A", "status/stg/b": "B", "status/dwh/c": "C"}, "status"),
         ({"status/a": "A", "status/b": "B", "status_old/a": "A", "status_old/b": "B"}, "status"),
+        ({"status/a": "A", "old/a": "A", "old/b": "B", "tags/1/s/a": "A", "tags/1/s/b": "B"}, "status"),
         ({"a": "A", "b": "B"}, "."),
         ({"status/a": "A", "status/b": "B", "docs/example": "X", "ci/one": "", "ci/two": ""}, "status"),
     ],
-    ids=["a folder for each layer", "an old copy", "loose", "other yaml"],
+    ids=["a folder for each layer", "an old copy", "larger copies", "loose", "other yaml"],
 )
 def test_the_record_folder_is_found(home, files, chosen):
     for path, name in files.items():
@@ -188,3 +189,8 @@ def test_default_statuses_are_not_spelt_out(home):
 
     assert initialised().registry.statuses == {}
     assert "In use: Finished 1." in text()
+
+
+def test_only_what_is_plainly_done_is_guessed_to_be():
+    guesses = guess_statuses(["5. Готово", "Готово 50%", "50% done", "done?"])
+    assert [guess.name for guess in guesses if guess.records and guess.category == "done"] == ["5. Готово"]

@@ -352,3 +352,8 @@ def test_a_temporary_environment_is_refused_but_a_tagged_venv_is_not(project, ho
 def test_a_program_that_does_not_start_is_reported_with_its_last_words():
     with pytest.raises(UserError, match="No module named 'gone'"):
         start_once([sys.executable, "-c", "import gone"])
+
+
+def test_installing_again_names_the_flags_that_it_drops(home):
+    assert "lose" not in run("install", "cursor", "--user", "anna", "--read-only", "--location", "Kazan")
+    assert "The entries lose --read-only, --user." in run("install", "cursor", "--location", "Minsk")

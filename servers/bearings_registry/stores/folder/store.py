@@ -15,7 +15,17 @@ from bearings.tools.call import Call
 from bearings.wording import counted
 from bearings_registry.stores.folder.journal import Journal, write_synced
 from bearings_registry.stores.folder.scanning import Stamps, scan, version_of
-from bearings_registry.stores.interface import Changes, Commit, Conflict, FileChange, History, Landed, Revision, Unknown
+from bearings_registry.stores.interface import (
+    FIRST_WRITE_MAKES_IT,
+    Changes,
+    Commit,
+    Conflict,
+    FileChange,
+    History,
+    Landed,
+    Revision,
+    Unknown,
+)
 
 _PRIVATE = "This registry is private to this computer ({}). To share one, run `bearings init` or pass --registry."
 
@@ -32,7 +42,7 @@ class FolderStore:
         notice = _PRIVATE.format(self._folder) if self._private else ""
         with self._access(call):
             if not self._folder.exists():
-                absent = f"The registry folder {self._folder} was not there; a first write makes it."
+                absent = f"The registry folder {self._folder} was not there; {FIRST_WRITE_MAKES_IT}."
                 return Changes({}, {}, complete=True, notice=notice or absent)
             stamps, files = scan(self._folder, cursor or {})
         return Changes(stamps, files, complete=cursor is None, notice=notice)

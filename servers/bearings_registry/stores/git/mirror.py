@@ -11,7 +11,7 @@ from bearings.wording import listed
 from bearings_registry.records.file_names import is_record_file
 from bearings_registry.stores.cache import Slot
 from bearings_registry.stores.git.locating import Place
-from bearings_registry.stores.interface import Stored
+from bearings_registry.stores.interface import FIRST_WRITE_MAKES_IT, Stored
 from bearings_registry.stores.mirrored import Mirror, Snapshot
 from bearings_registry.stores.remote import Damaged
 
@@ -106,7 +106,7 @@ class GitMirror(Mirror[GitSnapshot]):
                 f"The folder {self.folder} {where} was moved or deleted. Pull and correct the registry's address, "
                 "or push any file into that folder to start again."
             )
-        return GitSnapshot(tip=tip, notice=f"No folder {self.folder} was found {where}; the first write makes it.")
+        return GitSnapshot(tip=tip, notice=f"No folder {self.folder} was found {where}; {FIRST_WRITE_MAKES_IT}.")
 
     def _entries(self, slot: Slot, tip: str, folder: str) -> dict[str, tuple[str, str]]:
         """Each file's mode and blob, by its path in the folder."""
@@ -128,7 +128,7 @@ class GitMirror(Mirror[GitSnapshot]):
                 f"No branch {self.branch} is in {remote}, and a new one would lack the records that {default} has. "
                 f"Correct `registry.branch`, or start it from them: `{branching(default, self.branch)}`."
             )
-        return GitSnapshot(notice=f"No branch {self.branch} was found in {remote}; the first write makes it.")
+        return GitSnapshot(notice=f"No branch {self.branch} was found in {remote}; {FIRST_WRITE_MAKES_IT}.")
 
     def _has_records(self, branch: str, slot: Slot, seconds: float) -> bool:
         aside = slot.mirror / "aside"  # Keeps another branch's cut history out of the mirror.

@@ -12,6 +12,7 @@ from bearings_registry.stores.git.history import history
 from bearings_registry.stores.git.locating import locate
 from bearings_registry.stores.git.mirror import GitMirror, GitSnapshot
 from bearings_registry.stores.interface import Changes, Commit, Conflict, History, Landed, Unknown
+from bearings_registry.stores.mirrored import refuse_unshared
 
 
 class GitStore:
@@ -24,6 +25,7 @@ class GitStore:
         cache, mirror = self._connected()
         with cache.slot(call) as slot:
             changes = mirror.changes(slot, cursor, call)
+        refuse_unshared(self._address, changes)
         if not changes.stale:
             self._latest = changes.cursor
         return changes

@@ -128,7 +128,8 @@ def _parameters(url: str) -> dict[str, Any]:
         if not is_spilled and str(parameters.get("connect_timeout", 0)).isdecimal():
             return parameters
     raise UserError(
-        "The Postgres URL is not understood. It looks like postgresql://user@host:5432/database?sslmode=require. "
+        "The Postgres URL is not understood. It looks like postgresql://user@host:5432/database?sslmode=require, "
+        "and takes only libpq's parameters. "
         "In a password write %40 for @, %2F for /, %25 for % and %20 for a space, or set PGPASSWORD instead."
     )
 

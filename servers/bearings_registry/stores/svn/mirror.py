@@ -9,7 +9,7 @@ from pathlib import Path
 from bearings.errors import UserError
 from bearings_registry.records.file_names import is_record_file
 from bearings_registry.stores.cache import Slot
-from bearings_registry.stores.interface import Stored
+from bearings_registry.stores.interface import FIRST_WRITE_MAKES_IT, Stored
 from bearings_registry.stores.mirrored import Mirror, Snapshot
 from bearings_registry.stores.programs import Finished
 from bearings_registry.stores.remote import Damaged
@@ -62,7 +62,7 @@ class SvnMirror(Mirror[SvnSnapshot]):
                 f"The folder {client.remote} was moved or deleted. Correct the registry's address, "
                 "or create the folder again with `svn mkdir`."
             )
-        return SvnSnapshot(notice=f"No folder was found at {client.remote}; the first write makes it.")
+        return SvnSnapshot(notice=f"No folder was found at {client.remote}; {FIRST_WRITE_MAKES_IT}.")
 
     def read(self, slot: Slot, known: SvnSnapshot | None) -> SvnSnapshot:
         """From the working copy's index and pristine files, laid out so since Subversion 1.7, and checked by hash.

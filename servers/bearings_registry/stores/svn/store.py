@@ -11,6 +11,7 @@ from bearings.settings.address import StoreAddress
 from bearings.tools.call import Call
 from bearings_registry.stores.cache import Cache
 from bearings_registry.stores.interface import Changes, Commit, Conflict, History, Landed, Stored, Unknown
+from bearings_registry.stores.mirrored import refuse_unshared
 from bearings_registry.stores.svn.client import Client
 from bearings_registry.stores.svn.committing import Committing
 from bearings_registry.stores.svn.history import history
@@ -37,7 +38,9 @@ class SvnStore:
     def changes(self, cursor: SvnSnapshot | None, call: Call) -> Changes:
         _, cache, mirror = self._connected(call)
         with cache.slot(call) as slot:
-            return mirror.changes(slot, cursor, call)
+            changes = mirror.changes(slot, cursor, call)
+        refuse_unshared(self._address, changes)
+        return changes
 
     def commit(self, commit: Commit, call: Call) -> Landed | Conflict | Unknown:
         try:

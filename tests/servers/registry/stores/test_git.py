@@ -81,7 +81,7 @@ def test_a_checkout_gives_the_branch_that_it_follows_and_never_publishes_a_local
 def test_a_new_branch_and_folder_are_announced_and_hold_only_the_registry(backend):
     agent = agent_at(backend.location, branch="учёт", folder="\\план\\records/")
     assert "the first write makes it" in agent.ask("list_objects")
-    agent.ask("claim_object", object="A")
+    assert agent.ask("claim_object", object="A").endswith("this write made it.")
     assert tree(backend.repository, "учёт") == ["план/records/a.yaml"]
     assert "the first write makes it" not in agent.ask("list_objects")
     assert "No folder typo/ was found" in agent_at(backend.location, folder="typo").ask("list_objects")

@@ -184,3 +184,8 @@ def test_history_rebuilds_each_version_of_a_large_file(backend):
     for version in versions:
         backend.by_hand({"a.yaml": version})
     assert [files[0].after for files in past(backend)[:4]] == versions[::-1]
+
+
+def test_records_that_were_never_committed_are_not_taken_for_an_empty_registry(backend, checkout):
+    write_files(checkout, {"new/a.yaml": record("A", owner="andrew")})
+    assert "are not on the server" in agent_at(checkout / "new").refusal("claim_object", object="A")

@@ -244,9 +244,9 @@ def test_what_may_make_an_answer_wrong_is_told_until_the_settings_name_the_colum
     assert read(sketch, source="A", target="B", header_row=1).notices == []
 
 
-@pytest.mark.parametrize("home", ["db", "layer", "dataset"])
-def test_a_table_that_seems_to_load_itself_from_another_database_is_told(home):
-    reading = read(f"source_{home} | source_table | target_{home} | target_table\nraw | a | stg | a")
+@pytest.mark.parametrize("place", ["db", "layer", "dataset"])
+def test_a_table_that_seems_to_load_itself_from_another_database_is_told(place):
+    reading = read(f"source_{place} | source_table | target_{place} | target_table\nraw | a | stg | a")
     assert reading.notices == [
         "In deps.xlsx, sheet Sheet1, row 2: a is in both raw and stg, and was read as one table."
     ]
