@@ -18,7 +18,7 @@ def decode(data: bytes, code_page: str = DEFAULT_CODE_PAGE) -> Decoded:
     """Read Unicode as Unicode and anything else as `code_page`: detectors guess wrong on mostly Latin codes."""
     from bs4 import UnicodeDammit
 
-    if not data:  # It would log a false warning.
+    if not data:  # It would log a false warning, and older versions give the text b''.
         return Decoded("", "utf-8")
     result = UnicodeDammit(data, user_encodings=["utf-8", code_page])
     return Decoded(result.unicode_markup or "", result.original_encoding or "utf-8")

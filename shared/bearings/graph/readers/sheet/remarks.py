@@ -7,7 +7,7 @@ from bearings.graph.readers.sheet.cells import is_code
 from bearings.graph.reading import Link, Reading
 from bearings.names import key_of
 
-_UNUSUAL = re.compile(r'[ \["`]|./')
+_UNUSUAL = re.compile(r'[ \["`]|^[^/]+/')  # Not SAP's /BIC/AZ1.
 _REMARKED = re.compile(r"(\S+?)( ?\([^()]*\)| [-–—] .+| (?:as|AS) \w+| [a-z])")
 _QUOTES = re.compile(r'[\[\]"`]')
 _ODD = re.compile(r" \(| [-+&/] |[_.]\w* |\?.* | .*\?| [a-z]\w?$| (?:as|AS) |^\w+(?:/\w+)+$")
