@@ -43,7 +43,7 @@ def test_zones_are_found_as_people_name_them(written, expected):
 
 def test_every_iana_name_is_found_in_lower_case():
     for name in available_timezones():
-        if "/" in name:
+        if "/" in name and name[0].isupper():  # Some systems have other files among their zones.
             assert zone_named(name.lower()).name == name
 
 
