@@ -1,4 +1,4 @@
-"""Tables of cases that read like a session with the calculator."""
+"""Tables of expressions with their replies."""
 
 import pytest
 
