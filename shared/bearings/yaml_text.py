@@ -43,6 +43,8 @@ def compose(text: str) -> yaml.Node | None:
         mark = error.context_mark if unclosed else error.problem_mark
         problem = " ".join(filter(None, [error.problem, error.context]))
         hint = next((f" {hint}" for sign, hint in _HINTS.items() if sign in problem), "")
+        if mark and text.startswith("```", mark.index):
+            problem, hint = "a Markdown fence", " Remove the ``` lines."
         raise YamlError(mark.line + 1 if mark else 1, f"{problem}.{hint}") from error
     except yaml.reader.ReaderError as error:
         line = text.encode("utf-8")[: error.position].count(b"\n") + 1

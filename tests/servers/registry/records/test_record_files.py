@@ -39,6 +39,7 @@ def test_notes_typed_without_quotes_are_read_as_they_were_meant():
         ("object: A\nx: \x01", "line 2: a control character"),
         ("object: A\n---\nobject: B", "line 2.*Remove this ---"),
         ("object: A\nstatus:finished\nowner: a", "line 2.*a colon and a space"),
+        ("```yaml\nobject: A\n```", "line 1: a Markdown fence. Remove"),
         ("object: A\nx: &x [*x]", "nested too deeply"),
         pytest.param("object: A\nx: " + "[" * 100_000, "line", id="deep"),
         pytest.param("object: A\n#" + "x" * 2**20, "limit of 1 MB", id="large"),
