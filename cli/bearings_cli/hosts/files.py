@@ -3,12 +3,12 @@
 import codecs
 import os
 import shutil
-import tempfile
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
 from bearings.errors import UserError
+from bearings.files import replacing
 from bearings_cli.hosts.catalog import Entry, Host
 
 
@@ -111,15 +111,7 @@ def existing_files(host: Host) -> list[Path]:
 
 def _write_whole(path: Path, data: bytes, like: Path) -> None:
     """Host files hold other servers' keys, so a new one is private, and a copy is no more open than the original."""
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    draft = Path(name)
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(descriptor)
+    with replacing(path, private=True) as file:
+        file.write(data)
         if like.exists():
-            shutil.copymode(like, draft)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+            shutil.copymode(like, file.name)

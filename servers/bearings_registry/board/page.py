@@ -4,11 +4,11 @@ import base64
 import hashlib
 import json
 import re
-import uuid
 from pathlib import Path
 from string import Template
 
 from bearings.errors import UserError
+from bearings.files import replacing
 from bearings.paths import typed_path
 from bearings_registry.board.snapshot import snapshot
 from bearings_registry.plan import Plan
@@ -24,16 +24,11 @@ def write_board(plan: Plan, path: Path) -> None:
     if path.suffix.lower() not in {".html", ".htm"}:
         raise UserError(f"Cannot write {path}: name a .html file, such as board.html.")
     content = _page(plan).encode("utf-8", "replace")
-    target = typed_path(path).resolve()
-    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        draft.write_bytes(content)
-        draft.replace(target)
+        with replacing(typed_path(path).resolve()) as file:
+            file.write(content)
     except OSError as error:
         raise UserError(f"Cannot write {path}: {error.strerror}. Check the path and try again.") from error
-    finally:
-        if draft.exists():
-            draft.unlink()
 
 
 def _page(plan: Plan) -> str:

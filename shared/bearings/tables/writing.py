@@ -2,16 +2,15 @@
 
 import csv
 import io
-import os
 import re
 import sys
-import uuid
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
 from bearings.errors import UserError
+from bearings.files import replacing
 from bearings.paths import typed_path
 from bearings.tables.model import column_letter
 
@@ -47,21 +46,15 @@ def write_table(destination: str, title: str, header: Sequence[str], rows: _Rows
     kind = Path(destination).suffix.lower()
     if kind not in {".csv", ".xlsx"}:
         raise UserError(f"Cannot write {destination}: name a .xlsx or .csv file, or - for CSV on standard output.")
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        with draft.open("xb") as file:
+        with replacing(path) as file:
             if kind == ".csv":
                 _write_csv(file, "utf-8-sig", header, rows)  # Without the BOM, Excel garbles Cyrillic.
             else:
                 _write_xlsx(file, title, header, list(rows))
-            os.fsync(file.fileno())
-        draft.replace(path)
     except OSError as error:
         way_out = "If it is open in Excel, close it" if isinstance(error, PermissionError) else "Check the path"
         raise UserError(f"Cannot write {destination}: {error.strerror}. {way_out} and try again.") from error
-    finally:
-        if draft.exists():
-            draft.unlink()
 
 
 def _write_csv(file: BinaryIO, encoding: str, header: Sequence[str], rows: _Rows) -> None:
@@ -102,7 +95,6 @@ def _write_xlsx(file: BinaryIO, title: str, header: Sequence[str], rows: Sequenc
     for row in rows:
         sheet.append([(text_cell(cell) if cell else None) if isinstance(cell, str) else cell for cell in row])
     book.save(file)
-    file.flush()
 
 
 def _storable(text: str) -> str:
