@@ -1,21 +1,15 @@
 """A record's text in a cell, which cannot hold all that a record can."""
 
-import re
-
 from bearings.names import tidy
 from bearings.tables import Sheet
-from bearings.tables.writing import CELL_CHARACTERS, unguarded
+from bearings.tables.writing import CELL_CHARACTERS, fitted, unguarded
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_CUT = "… (cut to fit a cell)"
-_ROOM = CELL_CHARACTERS - 767  # The rest is for that remark, and for the writer's escapes.
+_ROOM = CELL_CHARACTERS - 767  # The rest is for the remark that it was cut, and for the writer's escapes.
 
 
 def cell_text(text: str) -> str:
     """Text that both a workbook and a CSV file give back as it is."""
-    text = _CONTROL.sub("\ufffd", text)
-    units = text.encode("utf-16-le")  # As Excel counts.
-    return text if len(units) <= 2 * _ROOM else units[: 2 * _ROOM].decode("utf-16-le", "ignore") + _CUT
+    return fitted(text, _ROOM, kept=_ROOM)
 
 
 def meant(sheet: Sheet, cell: str) -> str:

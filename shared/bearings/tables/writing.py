@@ -36,6 +36,13 @@ def unguarded(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA_START.match(text) else text
 
 
+def fitted(text: str, most: int, *, kept: int) -> str:
+    """The text without what XML cannot hold. One longer than `most` is cut to `kept`, and then says so."""
+    text = _NOT_IN_XML.sub("\ufffd", text)
+    units = text.encode("utf-16-le")  # Excel counts in UTF-16 units.
+    return text if len(units) <= 2 * most else units[: 2 * kept].decode("utf-16-le", "ignore") + _CUT
+
+
 def write_table(destination: str, title: str, header: Sequence[str], rows: _Rows) -> None:
     """Write to a .xlsx or .csv path, which is replaced whole or not at all, or to stdout as CSV for `-`."""
     if destination == "-":
@@ -98,8 +105,4 @@ def _write_xlsx(file: BinaryIO, title: str, header: Sequence[str], rows: Sequenc
 
 
 def _storable(text: str) -> str:
-    text = _EXCEL_ESCAPE.sub("_x005F_", _NOT_IN_XML.sub("\ufffd", text))
-    units = text.encode("utf-16-le")  # Excel counts in UTF-16 units.
-    if len(units) <= 2 * CELL_CHARACTERS:
-        return text
-    return units[: 2 * (CELL_CHARACTERS - len(_CUT))].decode("utf-16-le", "ignore") + _CUT
+    return fitted(_EXCEL_ESCAPE.sub("_x005F_", text), CELL_CHARACTERS, kept=CELL_CHARACTERS - len(_CUT))
