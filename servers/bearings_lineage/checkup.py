@@ -24,7 +24,7 @@ def report(lineage: Lineage, call: Call, offset: int) -> str:
         "Cycles": [_cycle(graph, unit) for unit in cycles],
         "Self-loops": [_link(graph, table, table) for table in loops],
     }
-    waves = len(graph.waves(graph.names, closed=True))
+    waves = max(graph.wave_of.values(), default=0)
     sizes = f"{counted(len(graph.names), 'table')}, {counted(graph.link_count, 'link')}, {counted(waves, 'wave')}"
     counts = "; ".join(f"{title}: {len(lines)}" for title, lines in findings.items() if lines)
     head = [sizes, counts or "Nothing doubtful: no cycles, look-alike names or unread rows.", *lineage.notices]

@@ -134,7 +134,7 @@ class Plan:
         """These objects; by default, all that are work or have a record."""
         tables = self.graph.names
         if keys is None:
-            items = map(self.item, [*self.graph.whole_load_order, *self.outside_lineage()])
+            items = map(self.item, [*self.graph.wave_of, *self.outside_lineage()])
             return [item for item in items if item.is_work or item.entry]
         inside = self.graph.load_order([key for key in keys if key in tables])
         return [self.item(key) for key in (*inside, *sorted(key for key in keys if key not in tables))]

@@ -19,12 +19,10 @@ _Label = tuple[str, str]  # A status as lists show it, and its category.
 def snapshot(plan: Plan) -> dict[str, Any]:
     """Objects are in load order, and refer to statuses and to each other by their place in these lists."""
     now, graph = datetime.now().astimezone(), plan.graph
-    items = [plan.item(key) for key in (*graph.whole_load_order, *plan.outside_lineage())]
+    items = [plan.item(key) for key in (*graph.wave_of, *plan.outside_lineage())]
     labels = _labels(plan, items)
     label_numbers = {label: number for number, label in enumerate(labels)}
     numbers = {item.key: number for number, item in enumerate(items)}
-    waves = graph.waves(graph.names, closed=True)
-    wave_of = {table: number for number, wave in enumerate(waves, 1) for unit in wave for table in unit}
     ranking, owners = Ranking(plan), plan.owners()
     ready = {item.key for item in ranking.ready}
 
@@ -35,7 +33,7 @@ def snapshot(plan: Plan) -> dict[str, Any]:
             "owner": owners.get(key_of(record.owner)),
             "claimedAt": record.claimed_at,
             "claimDays": max(0, (now - claimed).days) if claimed and is_held else None,
-            "wave": wave_of.get(item.key),
+            "wave": graph.wave_of.get(item.key),
             "holdsUp": ranking.holds_up.get(item.key) or None,
             "isReady": item.key in ready or None,
             "isExcused": not item.is_work or None,

@@ -1,7 +1,7 @@
 """The registry as one table."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from bearings.names import key_of
@@ -27,9 +27,7 @@ def status_table(plan: Plan) -> Table:
             spellings.setdefault(column, cell_text(name))
     columns = sorted(spellings, key=lambda column: (column[0] != "pg_object", column))
     fields = [(marked_field if repeat else field_header)(spellings[key, repeat]) for key, repeat in columns]
-    waves = plan.graph.waves(plan.graph.names, closed=True)
-    wave_of = {table: number for number, wave in enumerate(waves, 1) for unit in wave for table in unit}
-    return Table([*LEADING, *fields, *DERIVED, LAST_NOTE], [_row(plan, item, columns, wave_of) for item in items])
+    return Table([*LEADING, *fields, *DERIVED, LAST_NOTE], [_row(plan, item, columns) for item in items])
 
 
 def _fields(item: Item) -> Iterator[tuple[_FieldColumn, str, str]]:
@@ -39,14 +37,14 @@ def _fields(item: Item) -> Iterator[tuple[_FieldColumn, str, str]]:
         earlier[key_of(name)] += 1
 
 
-def _row(plan: Plan, item: Item, columns: Sequence[_FieldColumn], wave_of: Mapping[str, int]) -> list[str | int]:
+def _row(plan: Plan, item: Item, columns: Sequence[_FieldColumn]) -> list[str | int]:
     values = {column: value for column, _, value in _fields(item)}
     cells: list[str | int] = [
         item.name,
         item.status.name,
         item.record.owner,
         *(values.get(column, "") for column in columns),
-        wave_of.get(item.key, ""),
+        plan.graph.wave_of.get(item.key, ""),
         ", ".join(blocker.name for blocker in plan.blockers(item.key)),
         item.record.notes[-1] if item.record.notes else "",
     ]

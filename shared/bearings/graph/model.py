@@ -128,8 +128,10 @@ class Graph:
         return [table for wave in self.waves(tables, closed=closed) for unit in wave for table in unit]
 
     @cached_property
-    def whole_load_order(self) -> list[str]:
-        return self.load_order(self.names, closed=True)
+    def wave_of(self) -> dict[str, int]:
+        """Every table, in load order, with its wave from 1."""
+        waves = self.waves(self.names, closed=True)
+        return {table: number for number, wave in enumerate(waves, 1) for unit in wave for table in unit}
 
 
 def _walk(neighbours: Mapping[str, list[str]], starts: Iterable[str], depth: int | None) -> dict[str, int]:
