@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 from xml.etree import ElementTree
 
 from bearings.errors import UserError
@@ -10,27 +9,10 @@ from bearings.settings.address import StoreAddress, resolved
 from bearings.wording import listed, shortened
 from bearings_registry.records.file_names import is_record_file
 from bearings_registry.stores import programs
+from bearings_registry.stores.checkout import Checkout, checkout_of
 
 _SECONDS = 60
 _SVN_UNCHANGED = {"normal", "none", "ignored", "external"}
-
-
-class Checkout(NamedTuple):
-    system: str  # svn or git
-    root: Path
-
-    @property
-    def title(self) -> str:
-        return "SVN" if self.system == "svn" else "Git"
-
-
-def checkout_of(folder: Path) -> Checkout | None:
-    """The nearest one: an SVN checkout may well sit inside a Git repository."""
-    for root in (folder, *folder.parents):
-        for system in ("svn", "git"):
-            if (root / f".{system}").exists():
-                return Checkout(system, root)
-    return None
 
 
 def uncommitted_records(address: StoreAddress) -> list[str]:

@@ -18,6 +18,7 @@ from bearings_registry.statuses import Status, Statuses
 
 NO_RECORD, NOT_WORK = "no record", "not work"
 BROKEN = Status("broken record", "blocked")
+NOT_STATUSES = (NO_RECORD, NOT_WORK, BROKEN.name)  # What lists show where there is no status.
 
 
 class Item(NamedTuple):

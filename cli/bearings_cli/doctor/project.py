@@ -11,13 +11,14 @@ from bearings.settings.address import StoreAddress
 from bearings.settings.flags import FILE_NAME, Settings
 from bearings.settings.project import Project
 from bearings.wording import counted, listed
-from bearings_cli.checkouts import checkout_of, uncommitted_records
+from bearings_cli.checkouts import uncommitted_records
 from bearings_cli.doctor.report import Report
 from bearings_cli.hosts.tool_names import unknown_tools
 from bearings_cli.terminal import long_call
 from bearings_registry.plan import Plan
 from bearings_registry.replica import Replica
 from bearings_registry.statuses import Statuses
+from bearings_registry.stores.checkout import checkout_of
 
 _NAMES_SHOWN = 10
 

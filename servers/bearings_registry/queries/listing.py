@@ -10,7 +10,7 @@ from bearings.names import key_of, searchable, suggestion
 from bearings.paging import page
 from bearings.wording import counted, listed, shortened
 from bearings_registry.phrases import broken_files, claim_age
-from bearings_registry.plan import BROKEN, NO_RECORD, NOT_WORK, Item, Plan
+from bearings_registry.plan import NO_RECORD, NOT_STATUSES, NOT_WORK, Item, Plan
 
 _STYLES = {
     "open": "fill:#f1f3f5,stroke:#868e96,color:#212529",
@@ -68,7 +68,7 @@ class Listing:
     def _with_status(self, items: Sequence[Item], status: str) -> list[Item]:
         statuses = self._plan.statuses
         written = (entry.record.status for entry in self._plan.catalog.files.values())
-        known = {key_of(name) for name in {NO_RECORD, NOT_WORK, BROKEN.name, *statuses.names, *written}}
+        known = {key_of(name) for name in {*NOT_STATUSES, *statuses.names, *written}}
         names = [status] if key_of(status) in known else filter(str.strip, status.split(","))
         wanted = {key_of(name if key_of(name) in known else statuses.require(name).name) for name in names}
         if key_of(statuses.first_open.name) in wanted:
@@ -101,9 +101,7 @@ class Listing:
             owners[self._owners[key_of(owner)]] += count
         if owners:
             yield "Owners: " + listed([f"{owner} {count}" for owner, count in owners.most_common()], 40, 800)
-        unlisted = [
-            label for label in labels if label not in plan.statuses and label not in (NO_RECORD, NOT_WORK, BROKEN.name)
-        ]
+        unlisted = [label for label in labels if label not in plan.statuses and label not in NOT_STATUSES]
         if unlisted:
             yield f"Unlisted statuses, which count as blocked: {listed(unlisted, characters=300)}"
         if plan.has_lineage and (outside := sum(item.key not in plan.graph.names for item in items)):

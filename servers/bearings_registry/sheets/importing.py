@@ -6,7 +6,7 @@ from bearings.errors import UserError
 from bearings.names import key_of
 from bearings.tables import Workbook
 from bearings.wording import counted, shortened
-from bearings_registry.plan import BROKEN, NO_RECORD, NOT_WORK, Item, Plan
+from bearings_registry.plan import NOT_STATUSES, Item, Plan
 from bearings_registry.sheets.cells import cell_text, repeats
 from bearings_registry.sheets.comparing import change_to
 from bearings_registry.sheets.places import rows_named
@@ -15,8 +15,6 @@ from bearings_registry.sheets.reading import Statement, read_statuses
 from bearings_registry.statuses import Status
 from bearings_registry.writes.actions import is_held_by_another
 from bearings_registry.writes.change import Change, Decision
-
-_NOT_STATUSES = (NO_RECORD, NOT_WORK, BROKEN.name)  # What lists show where there is no status.
 
 
 class Import:
@@ -75,7 +73,7 @@ class Import:
             return self._plan.statuses.of(word)
         if item and repeats(key_of(word), key_of(item.status.name)):
             return item.status  # Unlisted, but the record has it already.
-        if word and key_of(word) not in _NOT_STATUSES:
+        if word and key_of(word) not in NOT_STATUSES:
             self._problems.statuses.add(word, statement.place)
         return None
 

@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 from bearings.errors import UserError
 from bearings.tools.call import Call
 from bearings.wording import counted
+from bearings_registry.stores.checkout import checkout_of
 from bearings_registry.stores.folder.journal import Journal, write_synced
 from bearings_registry.stores.folder.scanning import Stamps, scan, version_of
 from bearings_registry.stores.interface import (
@@ -146,10 +147,8 @@ class FolderStore:
             return None
 
     def _where(self) -> str:
-        for folder in (self._folder, *self._folder.parents):
-            for marker, system in ((".svn", "SVN"), (".git", "Git")):
-                if (folder / marker).exists() and not self._private:
-                    return f"Saved in the local folder, not committed: teammates see it once you commit it to {system}."
+        if not self._private and (checkout := checkout_of(self._folder)):
+            return f"Saved in the local folder, not committed: teammates see it once you commit it to {checkout.title}."
         return "Saved in the local folder."
 
 
