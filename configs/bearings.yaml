@@ -8,7 +8,7 @@ registry:
   # branch: registry          # git only
   # folder: status            # git only: where the records are in the repository
 
-  # roots: done               # a table that nothing loads, and that has no record, is not work
+  # roots: done               # a table that nothing loads, and that has no status or owner, is not work
   # scope: "+ZSD_C01, stg_*"  # only these tables are work; the others block nothing
 
   # These are the defaults. Your own list replaces them, and needs an open, an active and a done status.

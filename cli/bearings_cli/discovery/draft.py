@@ -51,7 +51,7 @@ def draft(root: Path, settings: Settings, report: Callable[[str], None]) -> Draf
         "registry:",
         *_store(root, settings, address, folders),
         *_location(root, address, folders, parsed),
-        _line("  # roots: done", "a table that nothing loads, and that has no record, is not work"),
+        _line("  # roots: done", "a table that nothing loads, and that has no status or owner, is not work"),
         _line('  # scope: "+TABLE, stg_*"', "only these tables are work; the others block nothing"),
         *_statuses([record.status for record in records]),
         *lineage,
