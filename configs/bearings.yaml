@@ -19,7 +19,7 @@ registry:
     review: {category: active, meaning: "Built, and waiting to be checked"}
     blocked: {category: blocked, meaning: Cannot go on; the last note says why}
     finished: {category: done, meaning: Migrated}
-    skipped: {category: done, meaning: Will not be migrated}
+    skipped: {category: done, migrated: false, meaning: Will not be migrated}
 
 # All the entries merge into one graph.
 lineage:

@@ -7,9 +7,7 @@ from xml.etree import ElementTree
 from bearings.errors import UserError
 from bearings.settings.address import StoreAddress, resolved
 from bearings.wording import listed, shortened
-from bearings_registry.records.file_names import is_record_file
-from bearings_registry.stores import programs
-from bearings_registry.stores.checkout import Checkout, checkout_of
+from bearings_registry.api import Checkout, checkout_of, is_record_file, programs
 
 _SECONDS = 60
 _SVN_UNCHANGED = {"normal", "none", "ignored", "external"}

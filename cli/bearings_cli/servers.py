@@ -1,15 +1,22 @@
-"""The four servers, by name."""
+"""The servers, by name. Each describes itself in its `tools` module, which is imported only when it is wanted."""
 
 import importlib
 from collections.abc import Iterable
 
 from bearings.settings.flags import Settings
+from bearings.tools.server import Server
 from bearings.tools.toolset import Toolset, joined
+from bearings.workspace import Workspace
 
 SERVERS = ("registry", "lineage", "context", "calculator")
 
 
-def toolset_of(servers: Iterable[str], settings: Settings) -> Toolset:
+def server(name: str) -> Server:
+    described: Server = importlib.import_module(f"bearings_{name}.tools").SERVER
+    return described
+
+
+def toolset_of(names: Iterable[str], settings: Settings) -> Toolset:
     """What these servers offer together under the settings."""
-    modules = [importlib.import_module(f"bearings_{name}.tools") for name in dict.fromkeys(servers)]
-    return joined([module.toolset(settings) for module in modules]).narrowed(settings)
+    workspace = Workspace(settings)
+    return joined([server(name).toolset(workspace) for name in dict.fromkeys(names)])

@@ -1,6 +1,6 @@
 """The calculator server's one tool."""
 
-from bearings.settings.flags import Settings
+from bearings.tools.server import Server
 from bearings.tools.tool import Tool
 from bearings.tools.toolset import Toolset
 
@@ -14,11 +14,11 @@ def calculate(expression: str, digits: int = 15) -> str:
     return answer(expression, digits)
 
 
-def toolset(settings: Settings) -> Toolset:
-    return Toolset(
-        name="bearings-calculator",
-        instructions="Use calculate for any arithmetic, statistics or date sum instead of working it out. "
-        "Every digit that it shows is proven.",
-        topic="exact arithmetic",
-        tools=[Tool(calculate)],
-    )
+SERVER = Server(
+    name="calculator",
+    instructions="Use calculate for any arithmetic, statistics or date sum instead of working it out. "
+    "Every digit that it shows is proven.",
+    topic="exact arithmetic",
+    tools=lambda workspace: Toolset([Tool(calculate)]),
+    trial=("calculate", {"expression": "sqrt(2)"}),
+)

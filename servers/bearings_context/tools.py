@@ -2,12 +2,15 @@
 
 from datetime import UTC, datetime
 
-from bearings.settings.flags import Settings
+from bearings.tools.server import Server
 from bearings.tools.tool import Tool
 from bearings.tools.toolset import Toolset
+from bearings.workspace import Workspace
 
 
-def toolset(settings: Settings) -> Toolset:
+def _toolset(workspace: Workspace) -> Toolset:
+    settings = workspace.settings
+
     def get_current_location() -> str:
         """The user's configured location, time zone and locale. No network look-up."""
         from bearings_context.location import describe_location
@@ -33,10 +36,16 @@ def toolset(settings: Settings) -> Toolset:
 
         return convert(datetime.now(UTC), time, source_timezone, target_timezone, settings.timezone)
 
-    return Toolset(
-        name="bearings-context",
-        instructions="The user's real date, time, time zone, location and operating system, and time zone conversion. "
-        "Ask here instead of guessing them.",
-        topic="date, time, zones, location and system",
-        tools=[Tool(get_current_location), Tool(get_current_date_time), Tool(get_current_system), Tool(convert_time)],
-    )
+    tools = (get_current_location, get_current_date_time, get_current_system, convert_time)
+    return Toolset([Tool(tool) for tool in tools])
+
+
+SERVER = Server(
+    name="context",
+    instructions="The user's real date, time, time zone, location and operating system, and time zone conversion. "
+    "Ask here instead of guessing them.",
+    topic="date, time, zones, location and system",
+    tools=_toolset,
+    trial=("get_current_date_time", {}),
+    not_over_http="it would describe this machine, not the user's",
+)

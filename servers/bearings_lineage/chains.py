@@ -3,10 +3,10 @@
 from typing import Literal
 
 from bearings.errors import UserError
-from bearings.graph import mermaid
-from bearings.graph.loading import Lineage
 from bearings.paging import page
 from bearings.wording import counted, listed
+from bearings_graph import mermaid
+from bearings_graph.loading import Lineage
 
 Direction = Literal["upstream", "downstream", "both"]
 _STYLES = {"asked": "stroke-width:3px,font-weight:bold"}

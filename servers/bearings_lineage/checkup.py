@@ -2,22 +2,21 @@
 
 from collections.abc import Iterator
 
-from bearings.graph.loading import Lineage
-from bearings.graph.model import Graph
 from bearings.paging import page
-from bearings.tools.call import Call
 from bearings.wording import counted, listed
+from bearings_graph.loading import Lineage
+from bearings_graph.model import Graph
 from bearings_lineage.disagreements import disagreements, strangers
 from bearings_lineage.lookalikes import lookalikes
 
 
-def report(lineage: Lineage, call: Call, offset: int) -> str:
+def report(lineage: Lineage, offset: int) -> str:
     graph, readings = lineage.graph, lineage.readings
     cycles = [unit for unit in graph.units if len(unit) > 1]
     loops = sorted(table for table, sources in graph.sources.items() if table in sources)
     findings = {
         "Not read": [line for reading in readings for line in reading.unread],
-        "Doubtful": lineage.doubts.wait(call).result(),
+        "Doubtful": [line for reading in readings for line in reading.warnings],
         "Sources with no table in common": strangers(readings),
         "Sheet and code disagree": disagreements(readings),
         "Look-alike names": lookalikes(graph),

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from bearings.graph.model import Graph
-from bearings.graph.reading import Reading
+from bearings_graph.model import Graph
+from bearings_graph.reading import Reading
 
 
 def strangers(readings: Sequence[Reading]) -> list[str]:
@@ -21,8 +21,8 @@ def strangers(readings: Sequence[Reading]) -> list[str]:
 
 def disagreements(readings: Sequence[Reading]) -> list[str]:
     """Links that only the sheets or only the code have, between tables that both know."""
-    sheets = [reading for reading in readings if not reading.is_code]
-    code = [reading for reading in readings if reading.is_code]
+    sheets = [reading for reading in readings if reading.kind == "sheet"]
+    code = [reading for reading in readings if reading.kind != "sheet"]
     if not sheets or not code:
         return []
     in_sheets, in_code = Graph(sheets), Graph(code)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bearings.graph.model import Graph
+from bearings_graph.model import Graph
 
 # On folded keys, so в, н, м, т and к stand for the capitals that look like B, H, M, T and K.
 _AS_LATIN = str.maketrans("авекмнорстухіјѕ", "abekmhopctyxijs")

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Set
 
-from bearings.graph.loading import Lineage
-from bearings.graph.model import Graph
 from bearings.paging import page
 from bearings.wording import counted, listed, shortened
+from bearings_graph.loading import Lineage
+from bearings_graph.model import Graph
 
 
 def between(lineage: Lineage, source_name: str, target_name: str, offset: int) -> str:

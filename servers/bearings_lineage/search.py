@@ -1,10 +1,10 @@
 """Finds coded tables by what people remember of them."""
 
-from bearings.graph.loading import Lineage
-from bearings.graph.model import Graph
 from bearings.names import glob_matcher, is_glob, key_of, searchable, suggestion
 from bearings.paging import page
 from bearings.wording import counted, shortened
+from bearings_graph.loading import Lineage
+from bearings_graph.model import Graph
 
 
 def matching_tables(lineage: Lineage, query: str, offset: int) -> str:

@@ -5,17 +5,19 @@ from contextlib import contextmanager
 from typing import Annotated, Literal
 
 from bearings.errors import UserError
-from bearings.graph.loading import Lineage, current_lineage
-from bearings.settings.flags import Settings
 from bearings.tools.call import Call
+from bearings.tools.server import Server
 from bearings.tools.tool import Tool
 from bearings.tools.toolset import Resource, Toolset
+from bearings.workspace import Workspace
+from bearings_graph.loading import Lineage, current_lineage
 from bearings_lineage import chains, checkup, paths, search, waves
 
 
-def toolset(settings: Settings) -> Toolset:
+def _toolset(workspace: Workspace) -> Toolset:
     def current(call: Call) -> Lineage:
-        return current_lineage(settings.project().required_lineage(), call)
+        workspace.project().required_lineage()
+        return current_lineage(workspace, call)
 
     @contextmanager
     def asked(call: Call) -> Iterator[Lineage]:
@@ -62,13 +64,9 @@ def toolset(settings: Settings) -> Toolset:
     def check_lineage(call: Call, offset: int = 0) -> str:
         """What was read from the lineage files and what is doubtful: cycles, look-alike names, rows not read, sheet
         against code."""
-        return checkup.report(current(call), call, offset)
+        return checkup.report(current(call), offset)
 
     return Toolset(
-        name="bearings-lineage",
-        instructions="Table dependencies of this data migration: what a table is loaded from, what it feeds, "
-        "paths between tables, load order and table search.",
-        topic="table lineage, paths and load order",
         tools=[Tool(tool) for tool in (get_lineage, find_path, get_load_order, search_tables, check_lineage)],
         resources=[
             Resource(
@@ -80,3 +78,14 @@ def toolset(settings: Settings) -> Toolset:
             )
         ],
     )
+
+
+SERVER = Server(
+    name="lineage",
+    instructions="Table dependencies of this data migration: what a table is loaded from, what it feeds, "
+    "paths between tables, load order and table search.",
+    topic="table lineage, paths and load order",
+    tools=_toolset,
+    trial=("get_load_order", {}),
+    reads_project=True,
+)

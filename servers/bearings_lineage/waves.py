@@ -1,10 +1,10 @@
 """The order in which tables can be loaded."""
 
-from bearings.graph.loading import Lineage
-from bearings.graph.model import Graph, Unit
-from bearings.graph.selectors import select
 from bearings.paging import page
 from bearings.wording import counted
+from bearings_graph.loading import Lineage
+from bearings_graph.model import Graph, Unit
+from bearings_graph.selectors import select
 
 
 def load_order(lineage: Lineage, selector: str, offset: int) -> str:

@@ -1,21 +1,23 @@
 """The state of the migration: records, lineage and statuses seen together."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar, cast
 
 from bearings.errors import UserError
-from bearings.graph.model import Graph
-from bearings.graph.selectors import select
 from bearings.names import key_of, suggestion, tidy
-from bearings.settings.project import RegistrySettings
+from bearings.settings.project import Project, RegistrySettings
 from bearings.wording import listed, shortened
+from bearings_graph.loading import Lineage
+from bearings_graph.model import Graph
+from bearings_graph.selectors import select
+from bearings_registry.catalog import Catalog, Entry, doubled
 from bearings_registry.limits import NAME_CHARACTERS
-from bearings_registry.records.catalog import Catalog, Entry, doubled
 from bearings_registry.records.record import Record
 from bearings_registry.statuses import Status, Statuses
 
+_T = TypeVar("_T")
 NO_RECORD, NOT_WORK = "no record", "not work"
 BROKEN = Status("broken record", "blocked")
 NOT_STATUSES = (NO_RECORD, NOT_WORK, BROKEN.name)  # What lists show where there is no status.
@@ -49,16 +51,37 @@ class Plan:
     """Valid while the registry that lent it is held. Looking at one object never visits the others."""
 
     catalog: Catalog
-    graph: Graph
-    has_lineage: bool
-    statuses: Statuses
-    settings: RegistrySettings
+    lineage: Lineage
+    project: Project
     notices: Sequence[str]  # What every reply must say about where this came from.
     _items: dict[str, Item] = field(default_factory=dict)  # Those looked at so far.
+    _derived: dict[object, Any] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def graph(self) -> Graph:
+        return self.lineage.graph
+
+    @cached_property
+    def has_lineage(self) -> bool:
+        return any(source.side == "source" for source in self.project.lineage)
+
+    @cached_property
+    def settings(self) -> RegistrySettings:
+        return self.project.registry
+
+    @cached_property
+    def statuses(self) -> Statuses:
+        return Statuses(self.settings.statuses)
 
     def supposing(self, items: Sequence[Item]) -> "Plan":
         """The plan as it will be once these are written."""
         return replace(self, _items={item.key: item for item in items})
+
+    def derived(self, make: Callable[["Plan"], _T]) -> _T:
+        """Something that is slow to work out from the plan, kept as long as the plan is."""
+        if make not in self._derived:
+            self._derived[make] = make(self)
+        return cast(_T, self._derived[make])
 
     def item(self, key: str) -> Item:
         if key not in self._items:
@@ -185,9 +208,16 @@ class Plan:
     def _is_work(self, key: str, *, is_taken_up: bool) -> bool:
         if key not in self.graph.names:
             return True
-        if self.settings.scope and key not in _scope(self.settings.scope, self.graph):
+        if self.settings.scope and key not in self._scope:
             return False
         return is_taken_up or self.settings.roots == "work" or not self.graph.is_root(key)
+
+    @cached_property
+    def _scope(self) -> Collection[str]:
+        try:
+            return select(self.settings.scope, self.graph)
+        except UserError as error:
+            raise UserError(f"Fix `registry.scope` in bearings.yaml: {error}") from error
 
 
 class UnknownObject(UserError):
@@ -202,11 +232,3 @@ def _ambiguity(name: str, entries: tuple[Entry, ...]) -> str:
         return doubled(entries)
     records = listed(sorted(f"{entry.record.name} ({entry.file})" for entry in entries))
     return f"{records}: each has '{name}' as an alias or pg_object. Name one of them, or make it unique."
-
-
-@lru_cache(maxsize=1)
-def _scope(selector: str, graph: Graph) -> Collection[str]:
-    try:
-        return select(selector, graph)
-    except UserError as error:
-        raise UserError(f"Fix `registry.scope` in bearings.yaml: {error}") from error

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from bearings.graph.model import Graph
+from bearings_graph.model import Graph
 from bearings_registry.plan import Plan
 
 _TABLES_A_PASS = 32_768  # Bounds the memory: a pass keeps this many bits for each table.

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from bearings.errors import UserError
-from bearings.graph.loading import Lineage, current_lineage
-from bearings.graph.model import Graph
-from bearings.settings.flags import FILE_NAME, Settings
+from bearings.settings.flags import FILE_NAME
 from bearings.tools.call import Call
+from bearings.workspace import Workspace
+from bearings_graph.loading import current_lineage
 from bearings_registry.pacing import back_off
 from bearings_registry.plan import Plan
 from bearings_registry.replica import Replica
@@ -22,14 +22,14 @@ from bearings_registry.writes.change import Decision
 class Registry:
     """Follows the settings as they are at each call. Making one reads nothing."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
         self._lock = threading.Lock()
         self._replica: Replica | None = None
         self._last_plan: tuple[object, Plan] | None = None
 
     def statuses(self) -> Statuses:
-        return Statuses(self._settings.project().registry.statuses)
+        return Statuses(self._workspace.project().registry.statuses)
 
     def store(self) -> Store:
         return self._current_replica().store
@@ -83,7 +83,7 @@ class Registry:
                 back_off(attempt, time.monotonic() - started, call)
 
     def _current_replica(self) -> Replica:
-        address = self._settings.project().store_address()
+        address = self._workspace.project().store_address()
         with self._lock:
             if address.private and self._replica and not self._replica.address.private:
                 raise UserError(f"The {FILE_NAME} that named the registry is gone. Put it back, or restart the host.")
@@ -93,8 +93,8 @@ class Registry:
 
     @contextmanager
     def _lent(self, replica: Replica, call: Call, *, refresh: bool) -> Iterator[Plan]:
-        project = self._settings.project()
-        lineage = current_lineage(project.lineage, call) if project.lineage else Lineage(Graph())
+        project = self._workspace.project()
+        lineage = current_lineage(self._workspace, call)
         if not replica.lock.acquire(timeout=call.seconds_left):
             raise UserError("The registry is busy with earlier calls. Nothing was written; try again.")
         try:
@@ -103,11 +103,10 @@ class Registry:
             else:
                 replica.recall()
             notices = [*filter(None, [replica.notice]), *lineage.notices]
-            basis = (replica.catalog, replica.catalog.edition, lineage.graph, project.registry, notices)
+            basis = (replica.catalog, replica.catalog.edition, lineage.graph, lineage.target, project, notices)
             # A plan remembers the objects that it has worked out, so it is kept until something changes.
             if (last := self._last_plan) is None or last[0] != basis:
-                statuses = Statuses(project.registry.statuses)
-                plan = Plan(replica.catalog, lineage.graph, bool(project.lineage), statuses, project.registry, notices)
+                plan = Plan(replica.catalog, lineage, project, notices)
                 self._last_plan = last = (basis, plan)
             yield last[1]
         finally:

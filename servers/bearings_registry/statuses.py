@@ -13,6 +13,12 @@ class Status(NamedTuple):
     name: str
     category: Category
     meaning: str = ""
+    migrated: bool = True
+
+    @property
+    def is_migrated(self) -> bool:
+        """Done, and progress. A status such as `skipped` is only done."""
+        return self.category == "done" and self.migrated
 
 
 DEFAULT_STATUSES = (
@@ -21,13 +27,13 @@ DEFAULT_STATUSES = (
     Status("review", "active", "Built, and waiting to be checked"),
     Status("blocked", "blocked", "Cannot go on; the last note says why"),
     Status("finished", "done", "Migrated"),
-    Status("skipped", "done", "Will not be migrated"),
+    Status("skipped", "done", "Will not be migrated", migrated=False),
 )
 
 
 class Statuses:
     def __init__(self, configured: Mapping[str, StatusSettings]) -> None:
-        statuses = [Status(name, each.category, each.meaning) for name, each in configured.items()]
+        statuses = [Status(name, each.category, each.meaning, each.migrated) for name, each in configured.items()]
         self._by_key = {key_of(status.name): status for status in statuses or DEFAULT_STATUSES}
         self.first_open = next(status for status in self if status.category == "open")
         self.first_active = next(status for status in self if status.category == "active")

@@ -1,11 +1,11 @@
 """Ways to use Bearings as its users do."""
 
-import importlib
 import subprocess
 import sys
 
 from bearings.settings.flags import Settings
 from bearings.tools.call import Call
+from bearings_cli.servers import toolset_of
 
 BEARINGS = [sys.executable, "-m", "bearings_cli"]
 
@@ -15,9 +15,7 @@ class Agent:
 
     def __init__(self, server, user="anna", **flags):
         self.settings = Settings.from_flags({"user": user, **{name: _text(value) for name, value in flags.items()}})
-        self.toolset = (
-            importlib.import_module(f"bearings_{server}.tools").toolset(self.settings).narrowed(self.settings)
-        )
+        self.toolset = toolset_of([server], self.settings)
 
     def reply(self, tool, /, **arguments):
         return self.toolset.run(tool, arguments, Call(self.settings.user_name()))

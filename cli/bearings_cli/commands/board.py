@@ -5,11 +5,10 @@ from pathlib import Path
 import click
 
 from bearings.settings.flags import Settings
+from bearings.workspace import Workspace
 from bearings_cli.options import with_settings
 from bearings_cli.terminal import long_call
-from bearings_registry.board import write_board
-from bearings_registry.phrases import broken_files
-from bearings_registry.registry import Registry
+from bearings_registry.api import Registry, broken_files, write_board
 
 
 @click.command()
@@ -17,7 +16,7 @@ from bearings_registry.registry import Registry
 @with_settings
 def board(settings: Settings, file: Path) -> None:
     """Write the whole migration as one page that works offline."""
-    with long_call(settings, "Making the board") as call, Registry(settings).reading(call) as plan:
+    with long_call(settings, "Making the board") as call, Registry(Workspace(settings)).reading(call) as plan:
         call.report("writing the page")
         write_board(plan, file)
         warnings = [broken_files(plan), *plan.notices]

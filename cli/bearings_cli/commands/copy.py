@@ -7,10 +7,11 @@ import click
 from bearings.errors import UserError
 from bearings.settings.address import address_of
 from bearings.settings.flags import Settings
+from bearings.settings.project import load_project
 from bearings_cli.checkouts import unseen_edits
+from bearings_cli.copying import copy_registry
 from bearings_cli.options import with_settings
 from bearings_cli.terminal import long_call
-from bearings_registry.copying import copy_registry
 
 
 @click.command()
@@ -26,7 +27,7 @@ def copy(settings: Settings, to: str, to_store: str) -> None:
         raise UserError("--to is empty. Give a folder or a URL.")
     if not settings.user_name():
         raise UserError("The login name is unknown here. Say who makes the copy with --user NAME.")
-    source, target = settings.project().store_address(), address_of(to.strip(), to_store.strip(), Path.cwd())
+    source, target = load_project(settings).store_address(), address_of(to.strip(), to_store.strip(), Path.cwd())
     with long_call(settings, "Copying") as call:
         report = copy_registry(source, target, call)
     click.echo(f"{report}\n{unseen_edits(source)}".rstrip())

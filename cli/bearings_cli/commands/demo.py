@@ -9,10 +9,10 @@ from rich.console import Console
 from bearings.errors import UserError
 from bearings.settings.flags import FILE_NAME, Settings
 from bearings.tools.call import Call
+from bearings.workspace import Workspace
 from bearings_cli.demo import migration
 from bearings_cli.options import with_settings
-from bearings_registry.board import write_board
-from bearings_registry.registry import Registry
+from bearings_registry.api import Registry, write_board
 
 
 @click.command()
@@ -29,7 +29,7 @@ def demo(settings: Settings, folder: Path) -> None:
     # Only what is personal is passed on: the demo must never write to a real registry.
     personal = {"--user": user, "--location": settings.location, "--timezone": settings.timezone}
     anyio.run(play, console, [f"--config={config}", *(f"{flag}={value}" for flag, value in personal.items())])
-    with Registry(Settings(config=str(config))).reading(Call(user)) as plan:
+    with Registry(Workspace(Settings(config=str(config)))).reading(Call(user)) as plan:
         write_board(plan, board)
     console.print(
         f"\nThe whole migration on one page: {board}\n"

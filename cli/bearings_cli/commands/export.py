@@ -5,16 +5,17 @@ from contextlib import suppress
 import click
 
 from bearings.errors import UserError
-from bearings.graph.loading import current_lineage
 from bearings.paths import typed_path
 from bearings.settings.flags import Settings
-from bearings.tables.writing import write_table
+from bearings.settings.project import load_project
 from bearings.wording import counted, listed
+from bearings.workspace import Workspace
 from bearings_cli.options import with_settings
+from bearings_cli.status_sheets.exporting import status_table
 from bearings_cli.terminal import long_call
-from bearings_registry.phrases import broken_files
-from bearings_registry.registry import Registry
-from bearings_registry.sheets.exporting import status_table
+from bearings_graph.loading import current_lineage
+from bearings_registry.api import Registry, broken_files
+from bearings_tables.writing import write_table
 
 
 @click.group()
@@ -29,7 +30,8 @@ def edges(settings: Settings, file: str) -> None:
     """Write each link as source,target to FILE: .xlsx, .csv, or - for CSV on stdout."""
     _check_is_no_source(settings, file)
     with long_call(settings, "Reading the lineage") as call:
-        lineage = current_lineage(settings.project().required_lineage(), call)
+        load_project(settings).required_lineage()
+        lineage = current_lineage(Workspace(settings), call)
     graph = lineage.graph
     rows = [
         (graph.names[source], graph.names[table]) for table in sorted(graph.names) for source in graph.sources[table]
@@ -47,7 +49,7 @@ def edges(settings: Settings, file: str) -> None:
 def status(settings: Settings, file: str) -> None:
     """Write each object's status, owner, fields, wave, blockers and last note to FILE: .xlsx, .csv, or -."""
     _check_is_no_source(settings, file)
-    with long_call(settings, "Reading the registry") as call, Registry(settings).reading(call) as plan:
+    with long_call(settings, "Reading the registry") as call, Registry(Workspace(settings)).reading(call) as plan:
         table = status_table(plan)
         warnings = [broken_files(plan), *plan.notices]
     if file == "-":
@@ -61,7 +63,7 @@ def status(settings: Settings, file: str) -> None:
 
 
 def _check_is_no_source(settings: Settings, file: str) -> None:
-    for source in settings.project().lineage:
+    for source in load_project(settings).lineage:
         with suppress(OSError):
             if source.path.samefile(typed_path(file)):
                 raise UserError(f"The lineage is read from {file}, and an export would replace it. Name another file.")

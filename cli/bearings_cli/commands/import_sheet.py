@@ -8,13 +8,12 @@ from bearings.errors import UserError
 from bearings.names import key_of
 from bearings.paths import typed_path
 from bearings.settings.flags import Settings
+from bearings.workspace import Workspace
 from bearings_cli.options import with_settings
+from bearings_cli.status_sheets.importing import Import
+from bearings_cli.status_sheets.reading import open_workbook
 from bearings_cli.terminal import long_call
-from bearings_registry.plan import Plan
-from bearings_registry.registry import Registry
-from bearings_registry.sheets.importing import Import
-from bearings_registry.sheets.reading import open_workbook
-from bearings_registry.writes.change import Decision
+from bearings_registry.api import Decision, Plan, Registry
 
 
 @click.command("import")
@@ -32,7 +31,7 @@ def import_sheet(settings: Settings, file: Path, maps: tuple[str, ...], dry_run:
             "Nothing was written, because --read-only or BEARINGS_READ_ONLY is set. "
             "Unset it to import, or add --dry-run to see the changes."
         )
-    translations, registry = _translations(maps), Registry(settings)
+    translations, registry = _translations(maps), Registry(Workspace(settings))
     with long_call(settings, f"Importing {file.name}") as call:
         book = open_workbook(typed_path(file))
 

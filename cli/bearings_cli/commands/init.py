@@ -8,6 +8,7 @@ import click
 
 from bearings.errors import UserError
 from bearings.settings.flags import FILE_NAME, Settings
+from bearings.settings.project import load_project
 from bearings.text import sendable
 from bearings_cli.checkouts import unseen_edits
 from bearings_cli.discovery.draft import draft
@@ -31,7 +32,7 @@ def init(settings: Settings) -> None:
         text, remarks = draft(file.parent, replace(settings, registry=registry), call.report)
     _create(file, sendable(text))
     click.echo(f"Wrote {file}:\n\n{text}")
-    for remark in filter(None, [*remarks, unseen_edits(Settings(config=str(file)).project().store_address())]):
+    for remark in filter(None, [*remarks, unseen_edits(load_project(Settings(config=str(file))).store_address())]):
         click.echo(remark)
     if registry != settings.registry:
         click.echo("The URL's password was left out: this file is for the whole team.")

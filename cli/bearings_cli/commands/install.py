@@ -8,13 +8,14 @@ import click
 from bearings.errors import UserError
 from bearings.names import suggestion
 from bearings.settings.flags import FILE_NAME, Settings
+from bearings.settings.project import load_project
 from bearings_cli.hosts.catalog import HOSTS
 from bearings_cli.hosts.launch import command_for, passwordless, pinned, without_password
 from bearings_cli.hosts.program import lasting_program, start_once
 from bearings_cli.hosts.tool_names import unknown_tools
 from bearings_cli.hosts.wiring import Change, Plan, installed, uninstalled
 from bearings_cli.options import with_settings
-from bearings_cli.servers import SERVERS
+from bearings_cli.servers import SERVERS, server
 
 _REASONS = {
     "skip": ": it names a URL, and is yours to edit",
@@ -34,7 +35,7 @@ def install(settings: Settings, host_name: str, only: str | None, dry_run: bool)
 
     HOST is claude-desktop, claude-code, codex, kilo, cursor or vscode. The flags go into each server's entry.
     """
-    host, servers, program = HOSTS[host_name], _chosen(only), lasting_program()
+    host, servers, program = HOSTS[host_name], _chosen(only, settings), lasting_program()
     if mistake := unknown_tools(settings):
         raise UserError(mistake)
     remarks = list(_remarks(settings, servers))
@@ -42,7 +43,7 @@ def install(settings: Settings, host_name: str, only: str | None, dry_run: bool)
     settings = pinned(settings)
     if not dry_run:
         start_once(command_for(program, servers, settings))
-    commands = {server: command_for(program, [server], settings) for server in servers}
+    commands = {name: command_for(program, [name], settings) for name in servers}
     plans = installed(host, commands)
     changed = _carry_out(plans, dry_run)
     if dropped := _dropped_flags(plans):
@@ -68,20 +69,21 @@ def uninstall(host_name: str, dry_run: bool) -> None:
         click.echo(f"{host.title} has no Bearings entries in {' or '.join(map(str, host.files()))}.")
 
 
-def _chosen(only: str | None) -> list[str]:
+def _chosen(only: str | None, settings: Settings) -> list[str]:
     names = [name.removeprefix("bearings-") for name in (only or "").lower().replace(",", " ").split()]
     for name in names:
         if name not in SERVERS:
             raise UserError(f"No server '{name}'.{suggestion(name, SERVERS)} --only takes: {', '.join(SERVERS)}.")
-    return [server for server in SERVERS if server in names or not names]
+    project = load_project(settings)
+    return [name for name in SERVERS if (name in names if names else server(name).is_on(project))]
 
 
 def _remarks(settings: Settings, servers: Sequence[str]) -> Iterator[str]:
     """What the servers will be working with. Settings that they could not start from are refused."""
-    project = settings.project()
+    project = load_project(settings)
     if project.file:
         yield f"Settings: {project.file}"
-    elif {"registry", "lineage"} & set(servers):
+    elif any(server(name).reads_project for name in servers):
         yield (
             f"No {FILE_NAME} was found here or above, so the entries name none. "
             "Run `bearings init` in the project's folder and install again, or pass --config."

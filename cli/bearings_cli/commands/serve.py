@@ -9,16 +9,12 @@ from bearings.errors import UserError
 from bearings.paths import typed_path
 from bearings.settings.flags import Settings
 from bearings.tools.toolset import Toolset
-from bearings_cli.options import with_settings
-from bearings_cli.servers import SERVERS, toolset_of
+from bearings_cli.options import with_serve_arguments
+from bearings_cli.servers import server, toolset_of
 
 
 @click.command()
-@click.argument("names", metavar="NAME...", nargs=-1, required=True, type=click.Choice(SERVERS))
-@click.option("--http", metavar="HOST:PORT", help="Serve Streamable HTTP at /mcp instead of stdio.")
-@click.option("--tokens", metavar="FILE", help="With --http: a YAML map of user name to bearer token.")
-@click.option("--allow-host", metavar="NAME", multiple=True, help="With --http: a name that callers use. Repeatable.")
-@with_settings
+@with_serve_arguments
 def serve(
     settings: Settings, names: tuple[str, ...], http: str | None, tokens: str | None, allow_host: tuple[str, ...]
 ) -> None:
@@ -26,11 +22,12 @@ def serve(
 
     Several names share one process.
     """
-    if http and "context" in names:
-        raise UserError(
-            "context is not served over HTTP: it would describe this machine, not the user's. "
-            "Leave it out, and let each user run it on their own computer."
-        )
+    for name in names if http else ():
+        if reason := server(name).not_over_http:
+            raise UserError(
+                f"{name} is not served over HTTP: {reason}. "
+                "Leave it out, and let each user run it on their own computer."
+            )
     if not http and (tokens or allow_host):
         raise UserError("--tokens and --allow-host go with --http HOST:PORT.")
     # Imports make many objects and no garbage; frozen, they cost nothing in later collections or at exit.

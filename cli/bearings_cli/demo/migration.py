@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from bearings.names import key_of
 from bearings.settings.flags import FILE_NAME
-from bearings.tables.writing import write_table
-from bearings_registry.records.editing import edited, new_record
-from bearings_registry.records.file_names import file_name
+from bearings_registry.api import edited, file_name, new_record
+from bearings_tables.writing import write_table
 
 SETTINGS = """\
 # A made-up migration, written by `bearings demo`.

@@ -15,8 +15,7 @@ from bearings_cli.discovery.files import project_files
 from bearings_cli.discovery.records import Parsed, parse_all, record_folders, records_under
 from bearings_cli.discovery.sources import Sources, find_sources
 from bearings_cli.discovery.statuses import guess_statuses
-from bearings_registry.statuses import DEFAULT_STATUSES
-from bearings_registry.stores.checkout import checkout_of
+from bearings_registry.api import DEFAULT_STATUSES, checkout_of
 
 _NEW_FOLDER = "status"
 _OTHERS_SHOWN = 5

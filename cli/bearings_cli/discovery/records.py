@@ -7,9 +7,7 @@ from pathlib import Path
 from bearings.names import key_of
 from bearings.yaml_text import YamlError
 from bearings_cli.discovery.files import is_old_copy
-from bearings_registry.limits import RECORD_BYTES
-from bearings_registry.records.file_names import is_record_file
-from bearings_registry.records.record import Record, parse
+from bearings_registry.api import RECORD_BYTES, Record, is_record_file, parse
 
 Parsed = Mapping[Path, Record | None]  # None is YAML of another kind.
 

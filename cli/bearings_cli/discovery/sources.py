@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bearings.errors import UserError
-from bearings.graph import readers
-from bearings.graph.model import Graph
-from bearings.graph.readers.sql import is_sql
-from bearings.settings.project import LineageSource
+from bearings.settings.lineage import LineageSource
 from bearings_cli.discovery.files import is_old_copy
+from bearings_graph import kinds
+from bearings_graph.model import Graph
+from bearings_graph.sql import is_sql
 
 MOST_READ = 20
 _SHEET_SUFFIXES = {".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".csv", ".tsv"}
@@ -58,7 +58,7 @@ def _is_dbt_manifest(file: Path) -> bool:
 def _read(file: Path, objects: Collection[str], report: Callable[[str], None]) -> Source:
     report(file.name)
     try:
-        graph = Graph([readers.read(LineageSource(path=file), report)])
+        graph = Graph([kinds.read(LineageSource(path=file), report)])
     except (UserError, OSError) as error:
         return Source(file, refusal=str(error))
     return Source(file, graph.link_count, len(graph.names.keys() & objects))

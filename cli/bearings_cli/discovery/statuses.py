@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bearings.names import key_of, searchable
 from bearings.settings.project import Category
-from bearings_registry.statuses import DEFAULT_STATUSES
+from bearings_registry.api import DEFAULT_STATUSES
 
 # For each default status, the words that teams use in its place. They must match whole: `not done` is not done.
 _SYNONYMS = {

@@ -14,12 +14,12 @@ from bearings.errors import UserError
 from bearings.paths import typed_path
 from bearings.settings.address import is_url
 from bearings.settings.flags import Settings
-from bearings_cli.commands.serve import serve
 from bearings_cli.hosts.catalog import Entry, Host, as_list
 from bearings_cli.hosts.files import HostFile, existing_files
 from bearings_cli.hosts.launch import without_password
 from bearings_cli.hosts.program import is_temporary
 from bearings_cli.hosts.wiring import is_remote
+from bearings_cli.options import with_serve_arguments
 
 _VARIABLE = re.compile(r"(?:\$\{(?:env:)?|\{env:)(\w+)\}")
 _LOCALE = ("LANG", "LC_ALL", "TZ")
@@ -95,6 +95,7 @@ def _configured(host: Host, entry: Entry) -> Configured:
     if not shutil.which(command[0]):
         raise UserError(f"There is no program {program}.")
     arguments = list(command[command.index("serve", 1) + 1 :])
+    serve = click.command()(with_serve_arguments(lambda **given: None))
     try:
         flags = serve.make_context("serve", arguments, help_option_names=[]).params
     except click.UsageError as error:

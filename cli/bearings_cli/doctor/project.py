@@ -4,21 +4,19 @@ from collections import Counter
 from pathlib import Path
 
 from bearings.errors import UserError
-from bearings.graph.loading import current_lineage
-from bearings.graph.model import Graph
 from bearings.names import key_of, suggestion
 from bearings.settings.address import StoreAddress
 from bearings.settings.flags import FILE_NAME, Settings
-from bearings.settings.project import Project
+from bearings.settings.project import Project, load_project
 from bearings.wording import counted, listed
+from bearings.workspace import Workspace
 from bearings_cli.checkouts import uncommitted_records
 from bearings_cli.doctor.report import Report
 from bearings_cli.hosts.tool_names import unknown_tools
 from bearings_cli.terminal import long_call
-from bearings_registry.plan import Plan
-from bearings_registry.replica import Replica
-from bearings_registry.statuses import Statuses
-from bearings_registry.stores.checkout import checkout_of
+from bearings_graph.loading import Lineage, current_lineage
+from bearings_graph.model import Graph
+from bearings_registry.api import Plan, Replica, checkout_of
 
 _NAMES_SHOWN = 10
 
@@ -40,7 +38,7 @@ def _check_settings(settings: Settings, report: Report) -> Project | None:
     if mistake := unknown_tools(settings):
         report.problem(mistake)
     try:
-        project = settings.project()
+        project = load_project(settings)
     except UserError as error:
         report.problem(str(error))
         return None
@@ -53,14 +51,14 @@ def _check_settings(settings: Settings, report: Report) -> Project | None:
     return project
 
 
-def _check_lineage(project: Project, report: Report) -> Graph | None:
+def _check_lineage(project: Project, report: Report) -> Lineage | None:
     report.section("Lineage")
     if not project.lineage:
         report.warning("None is set.", f"List the dependency sheet under `lineage:` in {FILE_NAME}, or pass --lineage.")
         return None
     try:
         with long_call(project.flags, "Reading the lineage") as call:
-            lineage = current_lineage(project.lineage, call)
+            lineage = current_lineage(Workspace(project.flags), call)
     except UserError as error:
         report.problem(str(error))
         return None
@@ -69,12 +67,12 @@ def _check_lineage(project: Project, report: Report) -> Graph | None:
     report.ok("\n".join([sizes, *read[:_NAMES_SHOWN], *(["…"] if read[_NAMES_SHOWN:] else [])]))
     for notice in lineage.notices:
         report.warning(notice, "`bearings call check_lineage` gives the details.")
-    return graph
+    return lineage
 
 
-def _check_registry(project: Project, graph: Graph | None, report: Report) -> None:
+def _check_registry(project: Project, lineage: Lineage | None, report: Report) -> None:
     report.section("Registry")
-    flags, named = project.flags, project.registry
+    flags = project.flags
     try:
         address = project.store_address()
         replica = Replica(address)
@@ -90,11 +88,11 @@ def _check_registry(project: Project, graph: Graph | None, report: Report) -> No
         report.ok(f"{counted(len(replica.catalog.files), 'record')} in the {address.store} store at {address}")
         if replica.notice:
             report.warning(replica.notice)
-    plan = Plan(replica.catalog, graph or Graph(), graph is not None, Statuses(named.statuses), named, ())
+    plan = Plan(replica.catalog, lineage or Lineage(Graph()), project, ())
     _check_files(plan, report)
     _check_statuses(plan, report)
     _check_user(plan, flags.user_name(), report)
-    if plan.has_lineage:
+    if lineage:
         _check_against_lineage(plan, report)
     if not address.is_url and not address.private:
         _check_checkout(address, report)

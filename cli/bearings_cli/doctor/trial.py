@@ -15,16 +15,10 @@ from bearings.wording import counted, shortened
 from bearings_cli.doctor.entries import Configured
 from bearings_cli.doctor.report import Report
 from bearings_cli.hosts.tool_names import unknown_tools
+from bearings_cli.servers import server
 
 _BYTES_A_TOKEN = 4.3  # Measured on these definitions with the o200k tokenizer.
 _AT_ONCE = 4
-# For each server, a read that fails if its settings, files or store do.
-_QUESTIONS: dict[str, tuple[str, dict[str, str]]] = {
-    "registry": ("list_objects", {}),
-    "lineage": ("get_load_order", {}),
-    "context": ("get_current_date_time", {}),
-    "calculator": ("calculate", {"expression": "sqrt(2)"}),
-}
 
 
 @dataclass
@@ -73,11 +67,11 @@ async def _try(configured: Configured, outcome: _Outcome) -> None:
     with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
         try:
             # On Windows the file comes in a wrapper.
-            async with connected(configured.command, configured.env, cwd=root, log=cast(TextIO, log)) as server:
-                outcome.tools = await server.definitions()
+            async with connected(configured.command, configured.env, cwd=root, log=cast(TextIO, log)) as client:
+                outcome.tools = await client.definitions()
                 offered = {tool["name"] for tool in outcome.tools}
-                for tool, arguments in (_QUESTIONS[name] for name in configured.servers if configured.must_answer):
-                    if tool in offered and (reply := await server.call(tool, arguments)).is_error:
+                for tool, arguments in (server(name).trial for name in configured.servers if configured.must_answer):
+                    if tool in offered and (reply := await client.call(tool, arguments)).is_error:
                         outcome.refusals.append(reply.text)
         except Exception as error:  # The command may be anything, and fail in any way.
             log.seek(0)

@@ -9,6 +9,7 @@ from pathlib import Path
 from bearings.errors import UserError
 from bearings.settings.address import is_url, resolved
 from bearings.settings.flags import Settings
+from bearings.settings.project import load_project
 
 # `host:3690/a@b` has a port and no password.
 _PASSWORD = re.compile(r"(://[^/:]*):(?!\d+/).*@")
@@ -41,7 +42,7 @@ def passwordless(settings: Settings) -> tuple[Settings, str]:
     url = without_password(given)
     if url == given:
         return settings, ""
-    store = settings.project().store_address().store
+    store = load_project(settings).store_address().store
     if store == "postgres" and given == os.environ.get("BEARINGS_REGISTRY", "").strip():
         # With the store named, a server that lacks the variable says so instead of using some folder.
         return replace(settings, registry="", store=store), (

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from bearings.graph import mermaid
 from bearings.names import key_of, searchable, suggestion
 from bearings.paging import page
 from bearings.wording import counted, listed, shortened
+from bearings_graph import mermaid
 from bearings_registry.phrases import broken_files, claim_age
 from bearings_registry.plan import NO_RECORD, NOT_STATUSES, NOT_WORK, Item, Plan
 

@@ -1,7 +1,5 @@
 """What to take next, and who is being waited for."""
 
-from functools import lru_cache
-
 from bearings.paging import page
 from bearings.wording import counted, shortened
 from bearings_registry.phrases import broken_files, claim_age
@@ -9,11 +7,10 @@ from bearings_registry.plan import Item, Plan
 from bearings_registry.ranking import Ranking
 
 _FIRST_READY, _FIRST_WAITING = 20, 10
-_ranking_of = lru_cache(maxsize=1)(Ranking)
 
 
 def ready(plan: Plan, selector: str, offset: int) -> str:
-    ranking, selected = _ranking_of(plan), plan.select(selector) if selector else None
+    ranking, selected = plan.derived(Ranking), plan.select(selector) if selector else None
 
     def chosen(items: list[Item]) -> list[Item]:
         return items if selected is None else [item for item in items if item.key in selected]

@@ -126,11 +126,9 @@ class _Handlers:
 
     async def _run(self, context: _Context, tool: str, arguments: dict[str, Any]) -> Reply:
         reply = await self._in_thread(context, lambda call: self._toolset.run(tool, arguments, call))
-        return reply or Reply(
-            f"{tool} did not finish within {CALL_SECONDS} s. If it was a write, its outcome is unknown: "
-            "check with get_status before repeating it.",
-            is_error=True,
-        )
+        writes = any(each.writes for each in self._toolset.tools if each.name == tool)
+        advice = "Its outcome is unknown: check with get_status before repeating it." if writes else "Try again."
+        return reply or Reply(f"{tool} did not finish within {CALL_SECONDS} s. {advice}", is_error=True)
 
     async def _in_thread(self, context: _Context, work: Callable[[Call], _T]) -> _T | None:
         """The work's result, or None once the time for a call has run out."""

@@ -5,26 +5,25 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from bearings.names import tidy
 from bearings.paths import typed_path
 from bearings.text import from_system
-
-if TYPE_CHECKING:
-    from bearings.settings.project import Project
 
 FILE_NAME = "bearings.yaml"
 
 
 @dataclass(frozen=True)
 class Settings:
-    """Making these never fails, so a server always starts; `project` raises what there is to fix."""
+    """Making these never fails, so a server always starts; `load_project` raises what there is to fix."""
 
     config: str = ""
     registry: str = ""
     store: str = ""
     lineage: Sequence[str] = ()
+    database: str = ""
+    extracts: str = ""
     user: str = ""
     location: str = ""
     timezone: str = ""
@@ -46,6 +45,8 @@ class Settings:
             registry=text("registry"),
             store=text("store"),
             lineage=_filled(flags.get("lineage") or ()) or _filled(variable("lineage").split(os.pathsep)),
+            database=text("database"),
+            extracts=text("extracts"),
             user=tidy(from_system(text("user"))),
             location=from_system(text("location")),
             timezone=text("timezone"),
@@ -69,12 +70,6 @@ class Settings:
             return named / FILE_NAME if named.is_dir() else named
         candidates = (folder / FILE_NAME for folder in (Path.cwd(), *Path.cwd().parents))
         return next(filter(os.path.isfile, candidates), None)
-
-    def project(self) -> "Project":
-        """The team's settings as they are now, with the flags applied."""
-        from bearings.settings.project import load_project
-
-        return load_project(self)
 
 
 def home_folder() -> Path:

@@ -1,79 +1,41 @@
 """The team's file, bearings.yaml."""
 
-import codecs
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import Field, ValidationError, field_validator, model_validator
 
 from bearings import yaml_text
 from bearings.errors import UserError
-from bearings.names import key_of, suggestion
-from bearings.settings.address import StoreAddress, address_of, implied_store, resolved
+from bearings.names import key_of
+from bearings.settings.address import StoreAddress, address_of, implied_store, is_url, resolved
+from bearings.settings.database import DatabaseSettings
 from bearings.settings.flags import FILE_NAME, Settings, home_folder
-from bearings.text import DEFAULT_CODE_PAGE, decode
+from bearings.settings.lineage import LineageSource
+from bearings.settings.section import ANY_CASE, ONE_OR_MANY, Section
+from bearings.text import decode
 
 Category = Literal["open", "active", "blocked", "done"]
-_ANY_CASE = BeforeValidator(lambda word: key_of(str(word)))
-_PERSONAL = ("user", "location", "timezone", "read_only", "tools")
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _known_keys_with_values(cls, given: Any) -> Any:
-        if not isinstance(given, dict):
-            raise ValueError(f"expected keys such as {next(iter(cls.model_fields))}: ...")
-        for key in given:
-            if key in _PERSONAL:
-                raise ValueError(f"'{key}' is personal, not the team's. Use the flag --{key.replace('_', '-')}.")
-            if key not in cls.model_fields:
-                hint = suggestion(key, cls.model_fields) or f" The keys here are: {', '.join(cls.model_fields)}."
-                raise ValueError(f"unknown key '{key}'.{hint}")
-        return {key: value for key, value in given.items() if value not in (None, "")}
-
-
-class LineageSource(_Section):
-    """One file or folder of dependencies. Once loaded, `path` is absolute."""
-
-    path: Path
-    sheet: str = ""
-    header_row: int | None = Field(default=None, ge=1)
-    source: str = ""
-    target: str = ""
-    separator: str = ""
-    fill_down: bool = False
-    dialect: str = ""
-    encoding: str = DEFAULT_CODE_PAGE
-
-    @field_validator("encoding")
-    @classmethod
-    def _known_encoding(cls, name: str) -> str:
-        try:
-            codecs.lookup(name)
-        except LookupError:
-            raise ValueError(f"unknown encoding '{name}'. Use a name such as windows-1252 or cp866.") from None
-        return name
-
-
-class StatusSettings(_Section):
-    category: Annotated[Category, _ANY_CASE]
+class StatusSettings(Section):
+    category: Annotated[Category, ANY_CASE]
     meaning: str = ""
+    migrated: bool = True  # Of a done status: whether it counts as progress.
 
 
-class RegistrySettings(_Section):
+class RegistrySettings(Section):
     store: str = ""
     path: str = ""
     url: str = Field(default="", repr=False)
     branch: str = ""
     folder: str = ""
     scope: str = ""
-    roots: Annotated[Literal["work", "done"], _ANY_CASE] = "work"
-    statuses: dict[str, StatusSettings] = {}
+    roots: Annotated[Literal["work", "done"], ANY_CASE] = "work"
+    finish: Annotated[Literal["trusted", "verified"], ANY_CASE] = "trusted"
+    people: dict[str, Annotated[tuple[str, ...], ONE_OR_MANY]] = Field(default_factory=dict)
+    statuses: dict[str, StatusSettings] = Field(default_factory=dict)
 
     @field_validator("scope", mode="before")
     @classmethod
@@ -100,9 +62,11 @@ class RegistrySettings(_Section):
         return self
 
 
-class _File(_Section):
+class _File(Section):
+    title: str = ""
     registry: RegistrySettings = Field(default_factory=RegistrySettings)
     lineage: tuple[LineageSource, ...] = ()
+    database: DatabaseSettings = Field(default_factory=DatabaseSettings)
 
     @field_validator("lineage", mode="before")
     @classmethod
@@ -117,8 +81,10 @@ class Project:
 
     flags: Settings
     file: Path | None
+    title: str
     registry: RegistrySettings
     lineage: tuple[LineageSource, ...]
+    database: DatabaseSettings | None
 
     def required_lineage(self) -> tuple[LineageSource, ...]:
         if not self.lineage:
@@ -150,7 +116,11 @@ class Project:
 
 def load_project(flags: Settings) -> Project:
     file = flags.file()
-    content = _parse(file, _read(file)) if file else _File()
+    return parse_project(flags, file, read_settings_file(file) if file else b"")
+
+
+def parse_project(flags: Settings, file: Path | None, data: bytes) -> Project:
+    content = _parse(file, data) if file else _File()
     base = file.parent if file else Path.cwd()
     lineage = [entry.model_copy(update={"path": resolved(str(entry.path), base)}) for entry in content.lineage]
     if flags.lineage:
@@ -158,10 +128,24 @@ def load_project(flags: Settings) -> Project:
         described = {entry.path: entry for entry in lineage}
         paths = [resolved(path, Path.cwd()) for path in flags.lineage]
         lineage = [described.get(path) or LineageSource(path=path) for path in paths]
-    return Project(flags, file, content.registry, tuple(dict.fromkeys(lineage)))
+    database = _database(flags, content.database, base)
+    return Project(flags, file, content.title, content.registry, tuple(dict.fromkeys(lineage)), database)
 
 
-def _read(file: Path) -> bytes:
+def _database(flags: Settings, section: DatabaseSettings, base: Path) -> DatabaseSettings | None:
+    url, url_base = (flags.database, Path.cwd()) if flags.database else (section.url, base)
+    if not url:
+        return None
+    extracts = section.extracts and resolved(str(section.extracts), base)
+    return section.model_copy(
+        update={
+            "url": url if is_url(url) else str(resolved(url, url_base)),
+            "extracts": resolved(flags.extracts, Path.cwd()) if flags.extracts else extracts,
+        }
+    )
+
+
+def read_settings_file(file: Path) -> bytes:
     try:
         return file.read_bytes()
     except OSError as error:
@@ -170,7 +154,6 @@ def _read(file: Path) -> bytes:
         ) from error
 
 
-@lru_cache(maxsize=4)
 def _parse(file: Path, data: bytes) -> _File:
     try:
         return _File.model_validate(yaml_text.load(decode(data).text) or {})

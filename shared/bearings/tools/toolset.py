@@ -33,13 +33,13 @@ class Resource:
 
 @dataclass(frozen=True)
 class Toolset:
-    name: str
-    instructions: str  # One line under 250 characters: some hosts show the model nothing else at first.
-    topic: str  # A few words that stand for the instructions when servers share a process.
     tools: Sequence[Tool]
     prompts: Sequence[Prompt] = ()
     resources: Sequence[Resource] = ()
     withheld: Mapping[str, str] = field(default_factory=dict)  # Tools that are not offered, and why.
+    name: str = "bearings"
+    instructions: str = ""
+    topic: str = ""
 
     def run(self, name: str, arguments: Mapping[str, object], call: Call) -> Reply:
         offered = {tool.name: tool for tool in self.tools}
@@ -76,7 +76,6 @@ def joined(toolsets: Sequence[Toolset]) -> Toolset:
         return toolsets[0]
     topics = "; ".join(toolset.topic for toolset in toolsets)
     return Toolset(
-        name="bearings",
         instructions=f"For a data migration: {topics}.",
         topic=topics,
         tools=[tool for toolset in toolsets for tool in toolset.tools],

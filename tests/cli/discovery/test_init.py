@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from bearings.settings.flags import Settings
+from bearings.settings.project import load_project
 from bearings_cli.discovery.statuses import guess_statuses
 from tests.cli.support import run, write
 from tests.support import needs
@@ -21,7 +22,7 @@ def record(path, name, status="todo"):
 
 def initialised(*flags):
     run("init", *flags)
-    return Settings().project()
+    return load_project(Settings())
 
 
 def text():
@@ -48,7 +49,7 @@ def test_roots_and_scope_are_offered_and_work_once_uncommented(home):
 
     write(home / "bearings.yaml", text().replace("# roots:", "roots:").replace("# scope:", "scope:"))
 
-    registry = Settings().project().registry
+    registry = load_project(Settings()).registry
     assert (registry.roots, registry.scope) == ("done", "+TABLE, stg_*")
 
 
@@ -71,7 +72,7 @@ def test_a_file_above_is_mentioned_and_left(home, monkeypatch):
 def test_an_empty_folder_gets_settings_that_load(home):
     assert "No dependency sheet was found" in run("init")
 
-    project = Settings().project()
+    project = load_project(Settings())
     assert (project.lineage, project.store_address().location) == ((), str(home / "status"))
 
 
@@ -79,7 +80,7 @@ def test_a_sheet_that_cannot_be_read_is_explained_and_not_guessed_at(home):
     write(home / "deps.csv", "один,два\nA,B\n")
 
     assert "name the columns in bearings.yaml" in run("init")
-    assert Settings().project().lineage == ()
+    assert load_project(Settings()).lineage == ()
 
 
 def test_of_several_sheets_one_is_chosen_and_the_others_are_offered(home):
@@ -155,7 +156,7 @@ def test_flags_take_the_place_of_guesses_and_a_password_stays_out(home):
 
     output = run("init", "--registry", "postgresql://anna:s3cret@db/plan", "--lineage", "sql")
 
-    project = Settings().project()
+    project = load_project(Settings())
     assert (project.registry.url, project.lineage[0].path) == ("postgresql://anna@db/plan", home / "sql")
     assert "s3cret" not in output + text()
     assert "# guess" not in text()

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from bearings.settings.flags import Settings
+from bearings.settings.project import load_project
 from bearings_cli.hosts.catalog import HOSTS
 from bearings_cli.hosts.program import program
 from bearings_registry.statuses import DEFAULT_STATUSES, Statuses
@@ -26,7 +27,7 @@ def test_each_example_is_what_the_installer_writes(project, no_first_start, host
 
 
 def test_the_example_settings_show_the_default_statuses():
-    project = Settings(config=str(CONFIGS)).project()
+    project = load_project(Settings(config=str(CONFIGS)))
 
     assert tuple(Statuses(project.registry.statuses)) == DEFAULT_STATUSES
 
@@ -37,7 +38,7 @@ def test_the_commented_lines_of_the_example_settings_are_valid_too():
     kept = [line.replace("# ", "", 1) if line.startswith(offered) else line for line in lines if line[:7] != "  path:"]
     write(Path("bearings.yaml"), "\n".join(kept))
 
-    project = Settings().project()
+    project = load_project(Settings())
 
     assert (project.registry.roots, project.registry.branch, len(project.lineage)) == ("done", "registry", 5)
 

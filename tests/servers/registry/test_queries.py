@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bearings.graph.model import Graph
-from bearings.graph.reading import Link, Reading
+from bearings_graph.model import Graph
+from bearings_graph.reading import Link, Reading
 from bearings_registry import ranking
 from tests.support.running import Agent
 from tests.support.samples import all_pages
@@ -149,7 +149,7 @@ def test_the_first_page_of_ready_is_the_top_of_both_lists_and_the_rest_follows(t
     st.lists(st.tuples(st.sampled_from("abcdefgh"), st.sampled_from("abcdefgh"))), st.sets(st.sampled_from("abcdefgh"))
 )
 def test_ranking_in_several_passes_agrees_with_a_walk_for_each_table(links, unfinished):
-    graph = Graph([Reading("test", links=[Link(*link, "test") for link in links])])
+    graph = Graph([Reading("test", "sheet", links=[Link(*link, "test") for link in links])])
     expected = {t: len(graph.downstream([t]).keys() & unfinished) - 1 for t in unfinished if t in graph.names}
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(ranking, "_TABLES_A_PASS", 3)

@@ -1,12 +1,14 @@
+import functools
 import threading
 
 import pytest
 
 from bearings.errors import UserError
-from bearings.graph import readers
-from bearings.graph.loading import current_lineage
-from bearings.settings.project import LineageSource
+from bearings.settings.flags import Settings
 from bearings.tools.call import Call
+from bearings.workspace import Workspace
+from bearings_graph import kinds
+from bearings_graph.loading import current_lineage
 from tests.support.samples import write_links
 
 
@@ -15,8 +17,13 @@ def sheet(tmp_path):
     return write_links(tmp_path / "deps.csv", [("A", "B")])
 
 
+@functools.cache
+def workspace_of(path):
+    return Workspace(Settings(lineage=[str(path)]))
+
+
 def load(path, **call):
-    return current_lineage((LineageSource(path=path),), Call("anna", **call))
+    return current_lineage(workspace_of(path), Call("anna", **call))
 
 
 def test_a_file_is_read_once_and_again_when_it_changes(sheet):
@@ -41,14 +48,14 @@ def test_a_missing_file_is_an_error_until_it_appears(tmp_path):
 
 
 def test_a_slow_read_goes_on_after_the_deadline_and_is_not_begun_again(sheet, monkeypatch):
-    gate, reads, read = threading.Event(), [], readers.read
+    gate, reads, read = threading.Event(), [], kinds.read
 
     def slow_read(source, report):
         reads.append(source)
         gate.wait()
         return read(source, report)
 
-    monkeypatch.setattr(readers, "read", slow_read)
+    monkeypatch.setattr(kinds, "read", slow_read)
     with pytest.raises(UserError, match=r"still loading.*ask again"):
         load(sheet, deadline=0)
     gate.set()

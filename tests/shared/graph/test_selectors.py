@@ -1,12 +1,12 @@
 import pytest
 
 from bearings.errors import UserError
-from bearings.graph.model import Graph
-from bearings.graph.reading import Link, Reading
-from bearings.graph.selectors import select
+from bearings_graph.model import Graph
+from bearings_graph.reading import Link, Reading
+from bearings_graph.selectors import select
 
 LINKS = [("A", "B"), ("B", "C"), ("C", "D"), ("stg_x", "C"), ("C++", "a, b"), ("[t]*", "Счёт"), ("[t]x", "2+D")]
-GRAPH = Graph([Reading("test", links=[Link(source, target, "test") for source, target in LINKS])])
+GRAPH = Graph([Reading("test", "sheet", links=[Link(source, target, "test") for source, target in LINKS])])
 
 
 @pytest.mark.parametrize(

@@ -82,4 +82,4 @@ TOOLS = [
     wait_for_deadline,
     has_happened,
 ]
-serve_stdio(Toolset("unruly", "Misbehaves.", "", [Tool(function) for function in TOOLS]), "anna")
+serve_stdio(Toolset([Tool(function) for function in TOOLS], name="unruly", instructions="Misbehaves."), "anna")

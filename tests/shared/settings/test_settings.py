@@ -4,6 +4,7 @@ import pytest
 
 from bearings.errors import UserError
 from bearings.settings.flags import Settings
+from bearings.settings.project import load_project
 
 TEAM_FILE = """\
 # Наш проект
@@ -23,7 +24,7 @@ lineage:
 
 def project(text, folder, **flags):
     (folder / "bearings.yaml").write_text(text, encoding="utf-8")
-    return Settings(**flags).project()
+    return load_project(Settings(**flags))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "windows-1251"])
@@ -31,7 +32,7 @@ def test_the_file_is_found_upward_and_read_as_typed(home, monkeypatch, encoding)
     (home / "bearings.yaml").write_text(TEAM_FILE, encoding=encoding, newline="\r\n")
     (home / "a/b").mkdir(parents=True)
     monkeypatch.chdir(home / "a/b")
-    found = Settings().project()
+    found = load_project(Settings())
     plain, described = found.lineage
     assert plain.path == home / "data/deps.xlsx"
     assert (described.sheet, described.source, described.header_row, described.fill_down) == ("2024", "N", 3, True)
@@ -73,7 +74,7 @@ def test_a_location_implies_its_store_over_the_files(home, location, store):
 
 
 def test_the_registry_is_private_only_with_no_file_and_no_name(home):
-    assert Settings().project().store_address().private
+    assert load_project(Settings()).store_address().private
     with pytest.raises(UserError, match="No registry is named"):
         project("lineage: deps.csv", home).store_address()
 
@@ -107,4 +108,4 @@ def test_a_mistake_is_named(home, text, message):
 
 def test_a_missing_file_is_named():
     with pytest.raises(UserError, match=r"Cannot read the settings file .*gone\.yaml"):
-        Settings(config="gone.yaml").project()
+        load_project(Settings(config="gone.yaml"))

@@ -11,8 +11,8 @@ from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Font
 
 from bearings.errors import UserError
-from bearings.tables import column_letter, delimited, read_workbook, reading
-from bearings.tables.model import position_of
+from bearings_tables import column_letter, delimited, read_workbook, reading
+from bearings_tables.model import position_of
 from tests.shared.tables.making import MAKERS, ods, rewritten, xls, xlsb, xlsx
 
 SHEET_XML = "xl/worksheets/sheet1.xml"
@@ -125,7 +125,7 @@ def test_a_far_stray_cell_is_read_in_little_memory(tmp_path, stray):
     )
     script = (
         "import resource, sys, pathlib; resource.setrlimit(resource.RLIMIT_DATA, (2**29, 2**29));"
-        "from bearings.tables import read_workbook; rows = read_workbook(pathlib.Path(sys.argv[1])).sheets[0].rows;"
+        "from bearings_tables import read_workbook; rows = read_workbook(pathlib.Path(sys.argv[1])).sheets[0].rows;"
         "print(*rows[0], *rows[1], rows[-1][-1])"
     )
     assert subprocess.check_output([sys.executable, "-c", script, path], encoding="utf-8") == "a 1 a 2 x\n"

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bearings.errors import UserError
-from bearings.tables import read_workbook, writing
-from bearings.tables.writing import guarded, unguarded, write_table
+from bearings_tables import read_workbook, writing
+from bearings_tables.writing import guarded, unguarded, write_table
 
 
 @given(st.text("'=+-@\ta1"))

@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import groupby
 from typing import NamedTuple
 
-from psycopg import Connection, errors
+from psycopg import Connection, Error, errors
 
 from bearings.errors import UserError
 from bearings.settings.address import StoreAddress
@@ -26,7 +26,8 @@ from bearings_registry.stores.interface import (
     Unknown,
     Write,
 )
-from bearings_registry.stores.postgres.database import Database, Unreachable
+from bearings_registry.stores.postgres.schema import ensure_schema
+from bearings_warehouse.connection import Database, Unreachable
 
 _LOCK_WAIT_SECONDS = 10
 _PAUSES_IN_DOUBT = (0.2, 0.5, 1, 2, 4)  # Long enough, in all, for a database to restart.
@@ -66,6 +67,12 @@ _HISTORY = """
     WHERE (%(files)s::text[] IS NULL OR file = ANY(%(files)s)) AND time >= coalesce(%(since)s::timestamptz, '-infinity')
     ORDER BY commits.id DESC, file, changes.id DESC
 """
+_ADVICE: dict[type[Error], str] = {
+    errors.InsufficientPrivilege: "Ask its administrator for a schema named bearings that your role may use.",
+    errors.LockNotAvailable: "Another transaction holds these records; try again once it has ended.",
+    errors.UntranslatableCharacter: "Keep the registry in a database whose encoding is UTF8.",
+    errors.DuplicateTable: "The schema named bearings holds tables of something else; use another database.",
+}
 
 
 class _Position(NamedTuple):
@@ -78,7 +85,7 @@ class _Position(NamedTuple):
 
 class PostgresStore:
     def __init__(self, address: StoreAddress) -> None:
-        self._database = Database(address.location)
+        self._database = Database(address.location, "the registry's URL", _ADVICE, ensure_schema)
 
     def changes(self, cursor: _Position | None, call: Call) -> Changes:
         return self._database.run(lambda connection: _changes(connection, cursor), call)

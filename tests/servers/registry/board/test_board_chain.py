@@ -5,9 +5,9 @@ import pytest
 import rustworkx
 from playwright.sync_api import expect
 
+from tests.cli.status_sheets.team import Team
 from tests.cli.support import run
 from tests.servers.registry.board.browsing import Board, holds, written
-from tests.servers.registry.sheets.team import Team
 
 
 def assert_draws_chain(board, table, links):

@@ -4,9 +4,9 @@ from datetime import datetime, timedelta
 import pytest
 from playwright.sync_api import expect
 
+from tests.cli.status_sheets.team import Team
 from tests.cli.support import run
 from tests.servers.registry.board.browsing import Board, team_with, written
-from tests.servers.registry.sheets.team import Team
 from tests.support.running import Agent
 
 LINKS = [("A", "B"), ("B", "C"), ("C", "D"), ("E", "D"), ("A", "Счёт")]

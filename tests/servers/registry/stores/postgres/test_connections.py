@@ -41,7 +41,7 @@ def test_the_first_call_after_a_restart_works(postgres, url, anna):
 
 
 def test_an_idle_server_gives_its_connection_back(anna, sql, monkeypatch):
-    monkeypatch.setattr("bearings_registry.stores.postgres.database._IDLE_SECONDS", 0.05)
+    monkeypatch.setattr("bearings_warehouse.connection._IDLE_SECONDS", 0.05)
     anna.ask("claim_object", object="A")
     ours = "SELECT FROM pg_stat_activity WHERE application_name = 'bearings' AND datname = current_database()"
     patience = time.monotonic() + 60

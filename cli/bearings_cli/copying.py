@@ -1,0 +1,98 @@
+"""Copies a registry's records from one store to another, byte for byte."""
+
+import uuid
+from collections.abc import Mapping
+from pathlib import Path, PureWindowsPath
+
+from bearings.errors import UserError
+from bearings.settings.address import StoreAddress
+from bearings.text import sendable
+from bearings.tools.call import Call
+from bearings.wording import counted, listed
+from bearings_registry.api import AS_A_COPY, Changes, Commit, Conflict, Store, Unknown, Write, open_store
+
+
+def copy_registry(source: StoreAddress, target: StoreAddress, call: Call) -> str:
+    """One commit holds all the records, so a copy that fails leaves the target empty, and can be run again."""
+    _refuse_nesting(source, target)
+    source_store, target_store = open_store(source), open_store(target)
+    records = _contents(_read(source_store, call))
+    if not records:
+        raise UserError(f"There are no records at {source}. Name the registry to copy with --registry.")
+    if unfit := [sendable(file) for file in records if not _is_portable(file)]:
+        raise UserError(f"Nothing was copied. Not every store can hold these file names; rename them: {listed(unfit)}.")
+
+    before = _read(target_store, call)
+    if present := _contents(before):
+        raise UserError(
+            f"{target} is not empty: it holds {counted(len(present), 'record')} ({listed(sorted(present), most=3)}). "
+            "Nothing was copied. Give --to a place with no records."
+        )
+
+    total = counted(len(records), "record")
+    call.report(f"writing {total}")
+    writes = {file: Write(content, None) for file, content in records.items()}
+    message = f"Copy {total} from a {source.store} registry ({call.user})"
+    outcome = target_store.commit(Commit(writes, before.cursor, call.user + AS_A_COPY, message, uuid.uuid4().hex), call)
+    if isinstance(outcome, Conflict):
+        raise UserError(f"Someone else wrote to {target} meanwhile, so it is no longer empty. Nothing was copied.")
+    if isinstance(outcome, Unknown):
+        raise UserError(f"Outcome unknown: {outcome.reason}. Run the copy again: it refuses if the records arrived.")
+
+    call.report("verifying")
+    _verify(records, source_store, open_store(target), call)
+    return "\n".join(
+        [
+            f"Copied {total} from {source} to {target}, and verified each byte for byte.",
+            outcome.where,
+            "The source is unchanged and keeps the history. To switch, name the new place in bearings.yaml, "
+            f"with `store: {target.store}`.",
+        ]
+    )
+
+
+def _refuse_nesting(source: StoreAddress, target: StoreAddress) -> None:
+    if source.is_url or target.is_url:
+        return
+    if Path(source.location).resolve() in Path(target.location).resolve().parents and source.store == "folder":
+        raise UserError(f"{target} is inside the registry, which would then hold each record twice. Copy elsewhere.")
+
+
+def _verify(records: Mapping[str, bytes], source: Store, target: Store, call: Call) -> None:
+    try:
+        at_target, at_source = _contents(_read(target, call)), _contents(_read(source, call))
+    except UserError as error:
+        raise UserError(f"The records were written, but could not be verified. {error}") from error
+    if differing := _differing(records, at_target):
+        raise UserError(f"The copy is not exact, so do not use it. These read back differently: {listed(differing)}.")
+    if differing := _differing(records, at_source):
+        raise UserError(
+            f"The source changed during the copy, which lacks the latest changes to {listed(differing)}. "
+            "Have everyone stop writing, and copy again to an empty place."
+        )
+
+
+def _read(store: Store, call: Call) -> Changes:
+    """All the files as the server has them now. A copy must not rest on a cache, or pass over a file."""
+    everything = store.changes(None, call)
+    if everything.stale:
+        raise UserError(f"A copy needs both stores to answer. {everything.notice}")
+    if unread := [
+        f"{file}: {stored.problem}" for file, stored in everything.files.items() if stored and stored.problem
+    ]:
+        raise UserError(f"A copy needs every file. {listed(unread, most=5)}")
+    return everything
+
+
+def _contents(everything: Changes) -> dict[str, bytes]:
+    return {file: stored.content for file, stored in everything.files.items() if stored}
+
+
+def _differing(one: Mapping[str, bytes], other: Mapping[str, bytes]) -> list[str]:
+    return sorted(file for file in one.keys() | other.keys() if one.get(file) != other.get(file))
+
+
+def _is_portable(file: str) -> bool:
+    """Text, and a path that stays inside a folder on any system. A database's rows can be named anything."""
+    path = PureWindowsPath(file)
+    return sendable(file) == file and not path.anchor and path.as_posix() == file

@@ -1,0 +1,145 @@
+"""Finds a status table in a sheet: its header row, and what each column holds."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from bearings.errors import UserError
+from bearings.names import key_of
+from bearings.wording import listed
+from bearings_cli.status_sheets.cells import meant
+from bearings_cli.status_sheets.headers import Header, Role, read_header
+from bearings_tables import Sheet, cell_at, column_letter
+from bearings_tables.model import Row
+
+HEADER_ROWS = 50  # How far down titles may push the header.
+_SAMPLE_ROWS = 200
+
+IsKnown = Callable[[str], bool]
+
+
+@dataclass(frozen=True)
+class Columns:
+    sheet: Sheet
+    header_row: int  # From 0, like the columns.
+    headers: Sequence[Header]
+    name: int
+    status: int | None
+    owner: int | None
+    notes: Sequence[int]
+    fields: Mapping[int, str]
+
+    @property
+    def used(self) -> list[int]:
+        single = [column for column in (self.name, self.status, self.owner) if column is not None]
+        return [*single, *self.notes, *self.fields]
+
+    def described(self) -> str:
+        """What was made of each column, so that a wrong guess is seen."""
+        body, used = self.sheet.rows[self.header_row + 1 :], self.used
+        filled = sorted({column for row in body for column, cell in enumerate(row) if cell.strip()})
+        groups: dict[str, Sequence[int | None]] = {
+            "object": [self.name],
+            "status": [self.status],
+            "owner": [self.owner],
+            "notes": self.notes,
+            "fields": list(self.fields),
+            "ignored": [column for column in filled if column not in used],
+        }
+        titles = {role: [self._title(each) for each in columns if each is not None] for role, columns in groups.items()}
+        found = "; ".join(f"{role}: {listed(each, most=50)}" for role, each in titles.items() if each)
+        return f"{self.sheet.place}, header in row {self.header_row + 1}. {found}"
+
+    def _title(self, column: int) -> str:
+        text = self.headers[column].text if column < len(self.headers) else ""
+        return f"{text or 'no header'} ({column_letter(column)})"
+
+
+def find_columns(sheet: Sheet, is_known: IsKnown) -> Columns | None:
+    top = [_headers(sheet, number) for number in range(min(len(sheet.rows), HEADER_ROWS))]
+    surest_first = [
+        _has("object", "status"),
+        _has("object", "owner"),
+        _has("object", "note"),
+        _has("status"),
+        _has_fields_alone,
+    ]
+    for is_header in surest_first:
+        for number in (number for number, headers in enumerate(top) if is_header(headers)):
+            if columns := _columns(sheet, number, is_known):
+                return columns
+    return None
+
+
+def _headers(sheet: Sheet, number: int) -> list[Header]:
+    return [read_header(meant(sheet, cell)) for cell in sheet.rows[number]]
+
+
+def _has(*roles: Role) -> Callable[[Sequence[Header]], bool]:
+    """A title has one text, even when it is merged across the sheet; a header has several."""
+    return lambda headers: (
+        set(roles) <= {header.role for header in headers} and len({header.text for header in headers} - {""}) > 1
+    )
+
+
+def _has_fields_alone(headers: Sequence[Header]) -> bool:
+    """A sheet of fields alone looks like any other table, so only the very word `object` marks it."""
+    return any(header.role == "object" and not header.doubt for header in headers) and _has("field")(headers)
+
+
+def _columns(sheet: Sheet, number: int, is_known: IsKnown) -> Columns | None:
+    name = _name_column(_headers(sheet, number), sheet.rows[number + 1 : number + 1 + _SAMPLE_ROWS], is_known)
+    if name is None:
+        return None
+    # A header that is merged downward has the other columns' own headers in its last row.
+    spans = (span for span in sheet.cells.merged if span.left == name and span.top <= number <= span.bottom)
+    number = min(next((span.bottom for span in spans), number), len(sheet.rows) - 1)
+    headers = _headers(sheet, number)
+    for span in sheet.cells.merged:
+        if span.top <= number <= span.bottom:
+            for column in range(span.left + 1, min(span.right + 1, len(headers))):
+                headers[column] = Header(headers[column].text, "ignored")
+    status, owner = _surest(sheet, headers, "status"), _surest(sheet, headers, "owner")
+    notes = [column for column, header in enumerate(headers) if header.role == "note"]
+    others = {
+        column: header
+        for column, header in enumerate(headers)
+        if header.role != "ignored" and column not in (name, status, owner, *notes)
+    }
+    return Columns(sheet, number, headers, name, status, owner, notes, _field_names(others))
+
+
+def _name_column(headers: Sequence[Header], sample: Sequence[Row], is_known: IsKnown) -> int | None:
+    """Of the columns that hold known names, the one whose header is surest; if none does, just the surest."""
+    named = [column for column, header in enumerate(headers) if header.role == "object"]
+    named.sort(key=lambda column: headers[column].doubt)
+    # With no better header than `Name`, the names may be under any word (InfoProvider, ADSO) or none.
+    is_vague = all(headers[column].doubt >= read_header("name").doubt for column in named)
+    others = [column for column, each in enumerate(headers) if is_vague and (each.role == "field" or not each.text)]
+    known = {column: sum(is_known(cell_at(row, column)) for row in sample) for column in (*named, *others)}
+    enough = max(known.values(), default=0) / 2
+    likely = [column for column, count in known.items() if count > (enough if column in named else len(sample) / 2)]
+    return next(iter(likely or named), None)
+
+
+def _surest(sheet: Sheet, headers: Sequence[Header], role: Role) -> int | None:
+    doubts = {column: header.doubt for column, header in enumerate(headers) if header.role == role}
+    surest = [column for column, doubt in doubts.items() if doubt == min(doubts.values())]
+    if len(surest) > 1:
+        rivals = " and ".join(f"'{headers[column].text}' ({column_letter(column)})" for column in surest)
+        raise UserError(
+            f"{sheet.place}: {rivals} could each be the {role}. Name that one '{role}', and give any other "
+            "a different name. Nothing was written."
+        )
+    return surest[0] if surest else None
+
+
+def _field_names(headers: Mapping[int, Header]) -> dict[int, str]:
+    """A second `Date` is the field `Date 2`."""
+    seen: Counter[str] = Counter()
+    names = {}
+    for column, header in headers.items():
+        name = header.field_name
+        seen[key_of(name)] += 1
+        names[column] = name if header.is_marked_field or seen[key_of(name)] == 1 else f"{name} {seen[key_of(name)]}"
+    return names

@@ -1,0 +1,51 @@
+"""The registry as one table."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from bearings.names import key_of
+from bearings_cli.status_sheets.cells import cell_text
+from bearings_cli.status_sheets.headers import DERIVED, LAST_NOTE, LEADING, field_header, marked_field
+from bearings_registry.api import Item, Plan
+
+# `Jira` and `jira` share a column. Should one record have both, the second is told apart by its number.
+_FieldColumn = tuple[str, int]
+
+
+class Table(NamedTuple):
+    header: Sequence[str]
+    rows: Sequence[Sequence[str | int]]
+
+
+def status_table(plan: Plan) -> Table:
+    """A row for each object that is work or has a record, in load order."""
+    items = plan.in_load_order()
+    spellings: dict[_FieldColumn, str] = {}
+    for item in items:
+        for column, name, _ in _fields(item):
+            spellings.setdefault(column, cell_text(name))
+    columns = sorted(spellings, key=lambda column: (column[0] != "pg_object", column))
+    fields = [(marked_field if repeat else field_header)(spellings[key, repeat]) for key, repeat in columns]
+    return Table([*LEADING, *fields, *DERIVED, LAST_NOTE], [_row(plan, item, columns) for item in items])
+
+
+def _fields(item: Item) -> Iterator[tuple[_FieldColumn, str, str]]:
+    earlier: Counter[str] = Counter()
+    for name, value in item.record.fields.items():
+        yield (key_of(name), earlier[key_of(name)]), name, value
+        earlier[key_of(name)] += 1
+
+
+def _row(plan: Plan, item: Item, columns: Sequence[_FieldColumn]) -> list[str | int]:
+    values = {column: value for column, _, value in _fields(item)}
+    cells: list[str | int] = [
+        item.name,
+        item.status.name,
+        item.record.owner,
+        *(values.get(column, "") for column in columns),
+        plan.graph.wave_of.get(item.key, ""),
+        ", ".join(blocker.name for blocker in plan.blockers(item.key)),
+        item.record.notes[-1] if item.record.notes else "",
+    ]
+    return [cell_text(cell) if isinstance(cell, str) else cell for cell in cells]

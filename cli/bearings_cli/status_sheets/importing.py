@@ -1,0 +1,110 @@
+"""Decides what a status sheet changes in the registry: all of it in one commit, or nothing."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from bearings.errors import UserError
+from bearings.names import key_of
+from bearings.wording import counted, shortened
+from bearings_cli.status_sheets.cells import cell_text, repeats
+from bearings_cli.status_sheets.comparing import change_to
+from bearings_cli.status_sheets.places import rows_named
+from bearings_cli.status_sheets.problems import Problems
+from bearings_cli.status_sheets.reading import Statement, read_statuses
+from bearings_registry.api import NOT_STATUSES, Change, Decision, Item, Plan, Status, is_held_by_another
+from bearings_tables import Workbook
+
+
+class Import:
+    """`translations` gives the team's status for a word of the sheet's."""
+
+    def __init__(self, plan: Plan, user: str, book: Workbook, translations: Mapping[str, str]) -> None:
+        self._plan, self._user = plan, user
+        self._translations = {key_of(word): plan.statuses.require(name) for word, name in translations.items()}
+        self._keys = {key_of(cell_text(name)): key for key, name in plan.names().items()}
+        self._sheet = read_statuses(book, self._is_known)
+        self._problems = Problems()
+        self._changes: list[Change] = []
+        self._unchanged = 0
+
+    def decision(self) -> Decision:
+        for item, statements in self._by_object():
+            try:
+                self._weigh(item, statements)
+            except UserError as error:
+                self._problems.add(item.name, [statement.place for statement in statements], str(error))
+        if problems := list(self._problems.lines(self._plan)):
+            raise UserError("\n".join(["Nothing was written.", *self._sheet.summary, *problems]))
+        return Decision("import", self._changes, list(self._report()))
+
+    def _is_known(self, name: str) -> bool:
+        return key_of(name) in self._keys or self._plan.knows(name)
+
+    def _by_object(self) -> list[tuple[Item, list[Statement]]]:
+        """Each object once, under however many names and in however many rows it appears."""
+        objects: dict[str, tuple[Item, list[Statement]]] = {}
+        for statement in self._sheet.statements:
+            is_known = self._is_known(statement.name)
+            if not is_known and statement.is_bare:
+                self._sheet.skip(statement.place, f"'{shortened(statement.name, 60)}' is unknown, and alone in its row")
+            elif not is_known and self._plan.has_lineage:
+                self._problems.names.add(statement.name, statement.place)
+                self._status(statement, None)
+            elif item := self._item(statement):
+                objects.setdefault(item.entry.key if item.entry else item.key, (item, []))[1].append(statement)
+        return list(objects.values())
+
+    def _item(self, statement: Statement) -> Item | None:
+        if key := self._keys.get(key_of(statement.name)):
+            return self._plan.item(key)
+        try:
+            return self._plan.find(statement.name, create=True, broken_too=True)
+        except UserError as error:
+            self._problems.add(statement.name, [statement.place], str(error))
+            return None
+
+    def _status(self, statement: Statement, item: Item | None) -> Status | None:
+        word = statement.status
+        if translated := self._translations.get(key_of(word)):
+            return translated
+        if word in self._plan.statuses:
+            return self._plan.statuses.of(word)
+        if item and repeats(key_of(word), key_of(item.status.name)):
+            return item.status  # Unlisted, but the record has it already.
+        if word and key_of(word) not in NOT_STATUSES:
+            self._problems.statuses.add(word, statement.place)
+        return None
+
+    def _weigh(self, item: Item, statements: Sequence[Statement]) -> None:
+        statuses = [status for statement in statements if (status := self._status(statement, item))]
+        change = change_to(item, statements, statuses, self._user)
+        # With no lineage the records are the only list of the work, so a new name is news whatever its status.
+        change.creates = not self._plan.has_lineage
+        if not change:
+            self._unchanged += 1
+        elif obstacle := self._obstacle(change):
+            for statement in statements:
+                self._sheet.skip(statement.place, obstacle)
+        else:
+            self._changes.append(change)
+
+    def _obstacle(self, change: Change) -> str:
+        item = change.item
+        if item.problem:
+            return f"the record of {item.name} is broken. Fix {item.problem}"
+        if is_held_by_another(item, self._user):
+            return (
+                f"{item.name} is held by {item.record.owner}, and you are {self._user}. Left out: {change.described()}"
+            )
+        return ""
+
+    def _report(self) -> Iterator[str]:
+        """What matters most comes last, where a terminal leaves it in sight."""
+        for change in self._changes:
+            yield f"{change.item.name}: {change.described()}"
+        yield from self._sheet.summary
+        skipped = sorted(self._sheet.skipped.items(), key=lambda pair: pair[1][0])
+        yield from (f"Skipped {rows_named(places)}: {reason}" for reason, places in skipped)
+        new = sum(not change.item.entry for change in self._changes)
+        totals = f"{counted(len(self._changes), 'object')} changed ({new} new), {self._unchanged} unchanged"
+        rows = {place for _, places in skipped for place in places}
+        yield totals + (f", {counted(len(rows), 'row')} skipped." if rows else ".")

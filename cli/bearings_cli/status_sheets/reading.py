@@ -1,0 +1,131 @@
+"""Turns the rows of a status workbook into statements about objects, before any is compared with the registry."""
+
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bearings.errors import UserError
+from bearings.names import key_of, tidy
+from bearings.wording import counted, listed, shortened
+from bearings_cli.status_sheets.cells import meant
+from bearings_cli.status_sheets.columns import HEADER_ROWS, Columns, IsKnown, find_columns
+from bearings_cli.status_sheets.headers import LEADING
+from bearings_cli.status_sheets.places import Place, rows_named
+from bearings_registry.api import NOBODY
+from bearings_tables import Workbook, cell_at, column_letter, read_workbook
+
+_DASHES = {"-", "--", "–", "—", "?"}
+_NO_STATUS = {*_DASHES, "n/a"}
+# As a CSV file has them. A workbook marks its own.
+_ERROR = re.compile(r"#(N/A|Н/Д|(REF|VALUE|DIV/0|NUM|NULL|ССЫЛКА|ЗНАЧ|ДЕЛ/0|ЧИСЛО|ПУСТО)!|(NAME|ИМЯ)\?)")
+_TOTALS = {"total", "totals", "grand total", "итого", "всего", "общий итог"}
+
+
+@dataclass(frozen=True)
+class Statement:
+    """One row. What is empty says nothing."""
+
+    place: Place
+    name: str
+    status: str
+    owner: str
+    notes: Sequence[str]
+    fields: Sequence[tuple[str, str]]
+
+    @property
+    def is_bare(self) -> bool:
+        return not (self.status or self.owner or self.notes or self.fields)
+
+
+@dataclass
+class StatusSheet:
+    statements: list[Statement] = field(default_factory=list)
+    summary: list[str] = field(default_factory=list)  # Which sheets and columns were read.
+    skipped: dict[str, list[Place]] = field(default_factory=dict)  # By reason.
+
+    def skip(self, place: Place, reason: str) -> None:
+        self.skipped.setdefault(reason, []).append(place)
+
+
+def open_workbook(path: Path) -> Workbook:
+    """Our own CSV has commas, however many of its notes' lines end in a semicolon and suggest otherwise."""
+    is_ours = False
+    with suppress(OSError), path.open("rb") as file:  # The reader says what is wrong with the path.
+        is_ours = ",".join(LEADING).encode() in file.readline(100)
+    return read_workbook(path, separator="," if is_ours else "")
+
+
+def read_statuses(book: Workbook, is_known: IsKnown) -> StatusSheet:
+    """Reads each visible sheet that has statuses or, if none has, each that has owners, notes or fields."""
+    found = [columns for sheet in book.sheets if not sheet.hidden and (columns := find_columns(sheet, is_known))]
+    tables = [columns for columns in found if columns.status is not None] or found
+    if not tables:
+        raise _no_table(book)
+    result = StatusSheet(summary=[f"Read {columns.described()}" for columns in tables])
+    for sheet in book.sheets:
+        if not any(columns.sheet is sheet for columns in tables):
+            reason = "it is hidden" if sheet.hidden else "it has no object and status columns"
+            result.summary.append(f"Sheet {sheet.name} was not read: {reason}.")
+    if book.assumed_encoding:
+        result.summary.append(f"Read as {book.assumed_encoding}. If letters look wrong, save it as CSV UTF-8.")
+    for columns in tables:
+        _read_rows(columns, columns.sheet.name if len(tables) > 1 else "", is_known, result)
+    return result
+
+
+def _read_rows(columns: Columns, label: str, is_known: IsKnown, result: StatusSheet) -> None:
+    cells, used = columns.sheet.cells, columns.used
+    headings = {
+        number
+        for span in cells.merged
+        if span.left <= columns.name <= span.right and sum(span.left <= column <= span.right for column in used) > 1
+        for number in range(span.top, min(span.bottom + 1, len(cells.rows)))
+    }
+    header = [cell_at(cells.rows[columns.header_row], column) for column in used[:2]]
+    faults: dict[str, list[Place]] = {}
+    for number in range(columns.header_row + 1, len(cells.rows)):
+        place, row = Place(label, number + 1), cells.rows[number]
+        texts = {column: meant(columns.sheet, cell_at(row, column)) for column in used}
+        for column in used:
+            is_error = not columns.sheet.name and column != columns.name and _ERROR.fullmatch(texts[column])
+            if fault := f"the error {texts[column]}" if is_error else cells.faults.get((number, column)):
+                faults.setdefault(f"Column {column_letter(column)} holds {fault}", []).append(place)
+                texts[column] = ""
+        if not any(texts.values()) or [cell_at(row, column) for column in used[:2]] == header:
+            continue
+        statement = _statement(place, columns, texts)
+        if not statement.name:
+            result.skip(place, "no object name")
+        elif number in headings or (key_of(statement.name).rstrip(":") in _TOTALS and not is_known(statement.name)):
+            result.skip(place, "a heading or a total")
+        else:
+            result.statements.append(statement)
+    result.summary += [f"{fault} in {rows_named(places)}: taken as empty." for fault, places in faults.items()]
+    if struck := [Place(label, number + 1) for number, column in cells.struck if column == columns.name]:
+        result.summary.append(f"Struck-through names were read like the others: {rows_named(struck)}.")
+
+
+def _statement(place: Place, columns: Columns, texts: Mapping[int, str]) -> Statement:
+    def word(column: int | None, placeholders: set[str]) -> str:
+        return "" if column is None or key_of(texts[column]) in placeholders else tidy(texts[column])
+
+    return Statement(
+        place,
+        tidy(texts[columns.name]),
+        word(columns.status, _NO_STATUS),
+        word(columns.owner, NOBODY),
+        [texts[column] for column in columns.notes if texts[column] and texts[column] not in _DASHES],
+        [(name, texts[column]) for column, name in columns.fields.items() if texts[column]],
+    )
+
+
+def _no_table(book: Workbook) -> UserError:
+    rows = (row for sheet in book.sheets if not sheet.hidden for row in sheet.rows[:HEADER_ROWS])
+    widest = max(([shortened(cell, 40) for cell in row if cell.strip()] for row in rows), key=len, default=[])
+    seen = f" Its fullest row there has {counted(len(widest), 'cell')}: {listed(widest, 12)}." if widest else ""
+    return UserError(
+        f"{book.file} has no status table: no header in the first {HEADER_ROWS} rows of a visible sheet names an "
+        f"object column and a status, owner or note column.{seen} Name the columns 'object' and 'status'."
+    )

@@ -1,0 +1,78 @@
+"""The tools that read."""
+
+from collections.abc import Callable
+from typing import Annotated, Literal
+
+from bearings.tools.call import Call
+from bearings.tools.parameters import FREE_TEXT
+from bearings.tools.tool import Tool
+from bearings.tools.toolset import Resource, Toolset
+from bearings_registry.tools.base import RegistryTools, within_limit
+
+
+class ReadingTools(RegistryTools):
+    def toolset(self) -> Toolset:
+        tools: list[Callable[..., str]] = [
+            self.get_status,
+            self.list_objects,
+            self.list_ready,
+            self.list_allowed_statuses,
+            self.get_history,
+        ]
+        offered = Toolset(
+            [Tool(tool) for tool in tools],
+            resources=[Resource("record", "An object's full record.", "get_status", "objects", self.names)],
+        )
+        if (project := self.project_at_start()) and not project.lineage:
+            return offered.without({"list_ready": "it needs lineage. Set `lineage` in bearings.yaml, or --lineage."})
+        return offered
+
+    def get_status(self, call: Call, objects: list[str], offset: int = 0) -> str:
+        """Full records by exact name: status, owner, fields, notes. For many or a chain use list_objects."""
+        from bearings_registry.queries import details
+
+        with self.registry.reading(call) as plan:
+            return details.records(plan, within_limit(objects), offset)
+
+    def list_objects(
+        self,
+        call: Call,
+        select: Annotated[str, "Names or globs, by commas; +T adds upstream, T+ downstream, 2+T limits depth"] = "",
+        status: str = "",
+        owner: Annotated[str, 'A name or "me"'] = "",
+        text: Annotated[str, "Searches names, fields, notes", FREE_TEXT] = "",
+        format: Literal["text", "mermaid"] = "text",
+        offset: int = 0,
+    ) -> str:
+        """Progress and who has what: counts, then each object's status and owner, in load order. All by default."""
+        from bearings_registry.queries import listing
+
+        with self.registry.reading(call) as plan:
+            found = listing.Listing(plan, call.user, listing.Filters(select, status, owner, text))
+            return found.as_mermaid() if format == "mermaid" else found.as_text(offset)
+
+    def list_ready(self, call: Call, select: Annotated[str, "As in list_objects"] = "", offset: int = 0) -> str:
+        """What to take next: open, unowned objects whose sources are done, best first; then what holds up most."""
+        from bearings_registry.queries import ready
+
+        self.workspace.project().required_lineage()
+        with self.registry.reading(call) as plan:
+            return ready.ready(plan, select, offset)
+
+    def list_allowed_statuses(self) -> str:
+        """The team's statuses and their meanings."""
+        from bearings_registry.queries import details
+
+        return details.allowed_statuses(self.registry.statuses())
+
+    def get_history(
+        self, call: Call, object: str = "", since: Annotated[str, "ISO date or time, or like 7d"] = "", offset: int = 0
+    ) -> str:
+        """Who changed what and when, newest first. All objects by default."""
+        from bearings_registry.queries import history
+
+        return history.history(self.registry, call, object, since, offset)
+
+    def names(self, call: Call) -> list[str]:
+        with self.registry.reading(call) as plan:
+            return list(plan.names().values())

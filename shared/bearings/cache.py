@@ -1,0 +1,64 @@
+"""Plain data kept on disk between processes. A cache that is damaged or cannot be written only costs time."""
+
+import hashlib
+import os
+import zlib
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from bearings.files import replacing
+from bearings.settings.flags import home_folder
+
+_T = TypeVar("_T")
+_MOST_BYTES = 512 * 2**20
+_CHECKSUM_BYTES = 4
+
+
+def digest(*parts: str | bytes) -> str:
+    """A key for these parts, and for no others."""
+    whole = hashlib.sha256()
+    for part in parts:
+        data = part if isinstance(part, bytes) else part.encode("utf-8", "surrogatepass")
+        whole.update(len(data).to_bytes(8))
+        whole.update(data)
+    return whole.hexdigest()
+
+
+def load(key: str, shape: type[_T]) -> _T | None:
+    entry = _folder() / key
+    with suppress(OSError, msgspec.DecodeError):
+        stored = memoryview(entry.read_bytes())
+        if stored[:_CHECKSUM_BYTES] == _checksum(stored[_CHECKSUM_BYTES:]):
+            with suppress(OSError):
+                os.utime(entry)  # `trim` goes by the last use.
+            return msgspec.msgpack.decode(stored[_CHECKSUM_BYTES:], type=shape)
+    return None
+
+
+def save(key: str, value: object) -> None:
+    """The value is made of strings, numbers, lists, dictionaries, named tuples and dataclasses."""
+    with suppress(OSError, UnicodeError):
+        body = msgspec.msgpack.encode(value)
+        _folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        with replacing(_folder() / key, private=True, durable=False) as file:
+            file.writelines([_checksum(body), body])
+
+
+def trim(most_bytes: int = _MOST_BYTES) -> None:
+    """Drop the entries that were used longest ago, until the rest fit."""
+    with suppress(OSError), os.scandir(_folder()) as listing:
+        for _, size, path in sorted(((e.stat().st_mtime, e.stat().st_size, e.path) for e in listing), reverse=True):
+            most_bytes -= size
+            if most_bytes < 0:
+                Path(path).unlink()
+
+
+def _folder() -> Path:
+    return home_folder() / "cache" / "readings"
+
+
+def _checksum(body: bytes | memoryview) -> bytes:
+    return zlib.crc32(body).to_bytes(_CHECKSUM_BYTES)

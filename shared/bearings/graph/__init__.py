@@ -1,1 +1,0 @@
-"""Which table is loaded from which: `readers` make readings, `loading` keeps them current, `model` joins them."""

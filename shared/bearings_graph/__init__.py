@@ -1,0 +1,1 @@
+"""Which table is loaded from which: `kinds` picks a reader, `loading` keeps readings current, `model` joins them."""

@@ -1,0 +1,68 @@
+"""What a reader makes of one lineage source. It is plain data, so one cache serves every kind."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from bearings.settings.lineage import Kind
+
+
+class Link(NamedTuple):
+    """Data flows from source to target. Both are tidy names, as written; a link may be stated many times."""
+
+    source: str
+    target: str
+    place: str  # `deps.xlsx, sheet S2T, row` or `load.sql, line`: one string that many links share.
+    number: int = 0  # The row or line, from 1; 0 where the place says it all.
+    process: str = ""
+    is_lookup: bool = False  # A routine reads the source; it is not the step's own input.
+
+    @property
+    def origin(self) -> str:
+        return f"{self.place} {self.number}" if self.number else self.place
+
+
+class Column(NamedTuple):
+    name: str
+    type: str = ""
+    is_key: bool = False
+    description: str = ""
+
+
+class ColumnLink(NamedTuple):
+    """One thing that a column is filled from. With no source column, the rule says it all, as for a constant."""
+
+    column: str
+    source: str = ""
+    source_column: str = ""
+    rule: str = ""
+    is_traced: bool = True  # False where it has sources that could not be worked out.
+
+
+class Code(NamedTuple):
+    title: str
+    text: str
+
+
+@dataclass
+class Details:
+    """What one source says of the inside of one table."""
+
+    columns: list[Column] = field(default_factory=list)
+    column_links: list[ColumnLink] = field(default_factory=list)
+    code: list[Code] = field(default_factory=list)
+
+
+@dataclass
+class Reading:
+    label: str  # The file or folder's name.
+    kind: Kind
+    links: list[Link] = field(default_factory=list)
+    tables: dict[str, str] = field(default_factory=dict)  # Name to description: for those with one, or with no link.
+    table_kinds: dict[str, str] = field(default_factory=dict)  # Name to a lower-case word, such as `query`.
+    details: dict[str, Details] = field(default_factory=dict)  # By name.
+    summary: list[str] = field(default_factory=list)  # What was read: sheets and columns, or counts of files.
+    unread: list[str] = field(default_factory=list)  # One line for each row or statement, with its place and why.
+    unit: str = "row"  # What `unread` counts.
+    notices: list[str] = field(default_factory=list)  # Short lines for every answer, such as an assumed encoding.
+    warnings: list[str] = field(default_factory=list)  # Findings for check_lineage alone.
+    fingerprint: str = ""  # Of the files, the settings and the reader. The loader sets it.

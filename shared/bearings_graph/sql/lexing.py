@@ -1,0 +1,142 @@
+"""Cuts a script into tokens.
+
+sqlglot's tokenizer wants clean SQL, and gives up on a whole file at one stray quote. Scripts also hold templates,
+data, and commands for the client that runs them.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import cast
+
+from sqlglot import Dialect
+
+from bearings_graph.sql.dialects import MYSQL_FAMILY
+from bearings_graph.sql.tokens import BATCH_END, COMMAND, Kind, Token, Tokens
+
+_PLACEHOLDER = (
+    r"(?:\{\{(?s:.{0,5000}?)\}\}|\$\{[^}\n]*\}|\$\(\w+\)|%\(\w+\)s|\{[^\W\d][\w.]*\}"
+    r"|@\w+@|(?<![&)])&&?[^\W\d]\w*(?:\.(?=\.))?)"
+)
+_FLAGS = re.IGNORECASE | re.MULTILINE
+_BATCH_END = re.compile(r"GO(?:[ \t]+\d+)?[ \t;]*(?=--|/\*|$)|/[ \t]*$", _FLAGS)
+_DELIMITER = re.compile(r"DELIMITER[ \t]+(\S+)[ \t]*$", _FLAGS)
+_SQLCMD_OR_BTEQ = re.compile(r"(?::(?:setvar|r|connect|on error|out)\s|!!|\.[a-z]+\b).*", _FLAGS)
+_SQLPLUS = re.compile(
+    r"(?:@|(?:PRO(?:MPT)?|REM(?:ARK)?|SPO(?:OL)?|SET|SHOW?|DEF(?:INE)?|UNDEF(?:INE)?|WHENEVER|CONN(?:ECT)?|COL(?:UMN)?"
+    r"|ACCEPT|PAUSE|HOST|START|DESC(?:RIBE)?|VAR(?:IABLE)?|[TB]TITLE|CLEAR|TIMING)(?!\S)(?![ \t]*:=)).*",
+    _FLAGS,
+)
+_COPY_DATA = re.compile(r"\\?COPY\s[^;]{0,20000}?\bFROM\s+STDIN\b[^\n]*\n(?s:.*?)^\\\.", _FLAGS)
+_PLAIN_ROWS = re.compile(r"(?:\s*+,?\s*+\((?:N?'[^'\\]*+'|[\d\s,.+-]++|NULL|TRUE|FALSE)*+\))++", re.IGNORECASE)
+_COMMENT_MARK = re.compile(r"/\*|\*/")
+
+
+def tokenize(text: str, dialect: str, first_line: int = 1) -> Tokens:
+    tokens = list(_Lexer(text, dialect, first_line, wary=False).tokens())
+    if any(token.kind == "unclosed" and token.text == "'" for token in tokens):
+        # One missing quote turns the rest of the file inside out. Suspect any string that holds a statement's end.
+        return list(_Lexer(text, dialect, first_line, wary=True).tokens())
+    return tokens
+
+
+@cache
+def _pattern(dialect: str) -> re.Pattern[str]:
+    rules = Dialect.get_or_raise(dialect).tokenizer_class
+    escaped = r"'(?:[^'\\]++|\\(?s:.)|'')*+'"
+    strings = [
+        r"(?s:'''.*?'''|\"\"\".*?\"\"\")" if "'''" in rules.QUOTES else "",
+        r"\"(?:[^\"\\]++|\\(?s:.)|\"\")*+\"" if '"' in rules.QUOTES else "",
+        r"[nN]?[qQ]'(?s:\[.*?\]|\{.*?\}|\(.*?\)|<.*?>|(?P<mark>[^\s\w]).*?(?P=mark))'" if dialect == "oracle" else "",
+        r"(?P<tag>\$(?:[^\W\d]\w*)?\$)(?s:.*?)(?P=tag)" if dialect not in MYSQL_FAMILY else "",
+        f"[eE]{escaped}",
+        f"[nNrR]?{escaped}" if "\\" in rules.STRING_ESCAPES else r"[nN]?'(?:[^']++|'')*+'",
+    ]
+    line_comments = "|".join(re.escape(start) for start in rules.COMMENTS if isinstance(start, str))
+    bracketed = r"|\[(?:[^\]\n]|\]\])+\]" if ("[", "]") in rules.IDENTIFIERS else ""
+    kinds = {
+        # MySQL runs what stands in /*!50001 ... */, and its dumps define views so.
+        "skip": rf"\s+|[\ufeff\u200b\x1a]|(?:{line_comments}).*|(?s:\{{#.*?#\}}|\{{%.*?%\}})"
+        + (r"|/\*!\d*|\*/" if dialect in MYSQL_FAMILY else "")
+        + r"|\{\{-?\s*config\s*\((?s:.*?)\)\s*-?\}\}",
+        "comment": r"/\*",
+        "string": "|".join(filter(None, strings)),
+        "template": rf"\w*+{_PLACEHOLDER}(?:\w|{_PLACEHOLDER})*"
+        r"|(?<![\w:\])\"]):(?:[^\W\d]\w*|\"\w+\"|'\w+')|@\w+(?=\.)",
+        "quoted": rf"\"(?:[^\"\n]|\"\")+\"|`[^`\n]+`{bracketed}",
+        "number": r"\d+(?:\.(?!\.)\d*)?(?:[eE][+-]?\d+)?(?!\w)",
+        "word": r"\#{0,2}\w(?:[\w\#]|\$(?!\$))*",
+        "variable": r"@@?[\w\#$]+",
+        "command": r"\\(?:copy\b.*|[a-zA-Z!].*)",
+        "unclosed": r"['\"]",
+        "symbol": r":=|::|\|\||<<|>>|\S",
+    }
+    return re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in kinds.items()))
+
+
+class _Lexer:
+    def __init__(self, text: str, dialect: str, first_line: int, *, wary: bool) -> None:
+        self._text, self._dialect, self._wary = text, dialect, wary
+        self._pattern = _pattern(dialect)
+        self._nests_comments = Dialect.get_or_raise(dialect).tokenizer_class.NESTED_COMMENTS and dialect != "oracle"
+        self._position, self._line = 0, first_line
+        self._previous = Token("symbol", "", BATCH_END, first_line - 1)
+        self._delimiter = ""
+
+    def tokens(self) -> Iterator[Token]:
+        spaced = True
+        while self._position < len(self._text):
+            start = self._position
+            kind, end, word = self._special() or self._ordinary()
+            text = self._text[start:end]
+            if kind != "skip":
+                self._previous = Token(cast(Kind, kind), "(0)" if word == "<ROWS>" else text, word, self._line, spaced)
+                yield self._previous
+            spaced = kind == "skip"
+            self._position, self._line = end, self._line + text.count("\n")
+
+    def _special(self) -> tuple[str, int, str] | None:
+        """Kind, end and word of what the client takes for itself, and of data, which may be most of a file."""
+        text, start, previous = self._text, self._position, self._previous
+        if previous.word == "VALUES" and (found := _PLAIN_ROWS.match(text, start)):
+            return "symbol", found.end(), "<ROWS>"
+        if self._delimiter and text.startswith(self._delimiter, start):
+            return "symbol", start + len(self._delimiter), BATCH_END
+        if previous.line == self._line or text[start].isspace():
+            return None
+        if found := _DELIMITER.match(text, start):
+            self._delimiter = found[1].strip(";")
+            return "symbol", found.end(), BATCH_END
+        if (found := _BATCH_END.match(text, start)) and self._ends_batch(found[0]):
+            return "symbol", found.end(), BATCH_END
+        if found := _COPY_DATA.match(text, start):
+            return "symbol", found.end(), ";"
+        if previous.word in (";", BATCH_END, COMMAND):
+            found = (_SQLPLUS if self._dialect == "oracle" else _SQLCMD_OR_BTEQ).match(text, start)
+        return ("command", found.end(), COMMAND) if found else None
+
+    def _ends_batch(self, mark: str) -> bool:
+        if mark.startswith("/"):  # Alone on its line, it may still be a division.
+            return self._dialect == "oracle" or self._previous.word in (";", "END")
+        return self._previous.word not in (",", "SELECT", "AS")
+
+    def _ordinary(self) -> tuple[str, int, str]:
+        found = self._pattern.match(self._text, self._position)
+        assert found and found.lastgroup, "every character starts some kind of token"
+        kind, text = found.lastgroup, found[0]
+        if kind == "comment":
+            return self._comment()
+        if kind == "string" and self._wary and text[0] != "$" and re.search(r";[ \t]*\n|\n\s*GO\s*\n", text):
+            return "unclosed", self._position + 1, "?"
+        if kind == "symbol" or (kind == "word" and self._previous.word != "."):
+            return kind, found.end(), text.upper()
+        return kind, found.end(), {"string": "'", "command": COMMAND}.get(kind, "?")
+
+    def _comment(self) -> tuple[str, int, str]:
+        depth = 0
+        for mark in _COMMENT_MARK.finditer(self._text, self._position) if self._nests_comments else ():
+            depth += 1 if mark[0] == "/*" else -1
+            if not depth:
+                return "skip", mark.end(), ""
+        end = self._text.find("*/", self._position + 2)
+        return ("skip", end + 2, "") if end >= 0 else ("unclosed", self._position + 2, "?")

@@ -1,0 +1,112 @@
+"""Cell values as rows of text."""
+
+import datetime
+import io
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from bearings.errors import UserError
+from bearings_tables.model import Cells, Row, Sheet, Span, cell_at
+
+SHEET_CELLS = 40_000_000  # Counting the empty cells to the left of filled ones.
+
+
+class ValueReader:
+    """calamine, which reads xlsx, xlsb and xls ten times as fast as openpyxl reads xlsx."""
+
+    def __init__(self, data: bytes) -> None:
+        self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+
+    def sheets(self, file: str, load: Callable[[str], Cells]) -> list[Sheet]:
+        return [
+            Sheet(file, each.name, partial(load, each.name), hidden=each.visible != SheetVisibleEnum.Visible)
+            for each in self._book.sheets_metadata
+            if each.typ == SheetTypeEnum.WorkSheet
+        ]
+
+    def rows(self, name: str) -> list[Row]:
+        sheet = self._book.get_sheet_by_name(name)
+        if sheet.start is None:
+            return []
+        # iter_rows gives the empty rows above the first value, but not the empty columns to its left.
+        margin = [""] * sheet.start[1]
+        return text_rows(name, ([*margin, *row] for row in sheet.iter_rows()) if margin else sheet.iter_rows())
+
+    def cells(self, name: str) -> Cells:
+        """The rows with their merged ranges, for the one format that is not scanned: xls."""
+        merged = [Span(*first, *last) for first, last in self._book.get_sheet_by_name(name).merged_cell_ranges or ()]
+        return Cells(with_merged(name, self.rows(name), merged), merged)
+
+
+def fits_in_memory(height: int, width: int, filled: int) -> bool:
+    """Whether calamine may have a sheet. It takes 32 bytes for each cell of the rectangle, or aborts the process."""
+    return height * width <= min(max(4_000_000, 10 * filled), 20_000_000)
+
+
+def text_of(value: object) -> str:
+    """A number without a needless `.0`, and a date in ISO form."""
+    match value:
+        case None:
+            return ""
+        case bool():
+            return str(value).upper()
+        case float():
+            return str(int(value)) if value.is_integer() and abs(value) < 1e21 else f"{value:.15g}"
+        case datetime.datetime() if value.time() == datetime.time():
+            return value.date().isoformat()
+        case datetime.datetime():
+            return (value + datetime.timedelta(milliseconds=500)).isoformat(timespec="seconds")
+        case _:
+            return str(value)
+
+
+class _Texts(dict[object, str]):
+    """Gives all cells with one text the same string."""
+
+    def __missing__(self, value: object) -> str:
+        if isinstance(value, str):
+            self[value] = value
+            return value
+        return text_of(value)  # Not kept: True and 1.0 are one key.
+
+
+def text_rows(sheet: str, values: Iterable[Sequence[object]]) -> list[Row]:
+    text = _Texts({None: ""}).__getitem__
+    rows: list[Row] = []
+    size = 0
+    for row_values in values:
+        row = tuple(map(text, row_values))
+        if len(row) > 32 and not row[-1]:  # One far cell has widened every row.
+            row = row[: bytes(map(bool, row)).rfind(1) + 1]
+        size += len(row)
+        if size > SHEET_CELLS:
+            raise too_large(sheet)
+        rows.append(row)
+    return rows
+
+
+def with_merged(sheet: str, rows: list[Row], merged: Sequence[Span]) -> list[Row]:
+    """Give each cell of a merged range the range's text, as far as the sheet has any."""
+    width = max(map(len, rows), default=0) if merged else 0
+    size = 0
+    for top, left, bottom, right in merged:
+        text = cell_at(rows[top], left) if top < len(rows) else ""
+        numbers, end = range(top, min(bottom + 1, len(rows))), min(right + 1, width)
+        if not text:
+            continue
+        size += len(numbers) * end
+        if size > SHEET_CELLS:
+            raise too_large(sheet)
+        for number in numbers:
+            row = rows[number]
+            rows[number] = (*row[:left], *[""] * (left - len(row)), *[text] * (end - left), *row[end:])
+    return rows
+
+
+def too_large(sheet: str) -> UserError:
+    return UserError(
+        f"Sheet {sheet} is past the limit of {SHEET_CELLS:,} cells. "
+        "Delete what lies far below or to the right of the table (Ctrl+End finds it), and save."
+    )

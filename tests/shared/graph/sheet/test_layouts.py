@@ -1,0 +1,270 @@
+import pytest
+
+from tests.shared.graph.sheet.sketches import clean, csv_file, links, read, refusal, rows_of, workbook
+from tests.shared.tables.making import MAKERS
+
+CHAIN = ["a>b", "b>c"]
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "Source to Target Mapping",
+        "Source tables of the warehouse\n\nVersion | 3",
+        "Source: | SAP\nTarget: | Postgres",
+        "Source System | SAP | Target System | Postgres",
+        "Source | SAP R3 | Target | Greenplum\nAuthor | Ann",
+        "Source: SAP | Target: Postgres",
+        "Source table | the table that is read\nTarget table | the table that is written\n",
+        "Links | | Other",
+        "\n".join(f"Line {n}" for n in range(80)),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_what_stands_above_the_header_is_passed_over(above):
+    assert clean(f"{above}\nSource Table | Target Table | Comment\na | b\nb | c") == CHAIN
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Источник | | Приемник |\nТаблица | Поле | Таблица | Поле",
+        "Source | Source | Target | Target\nTable Name | Column Name | Table Name | Column Name",
+        "Source table | | Target table\nName | Type | Name | Type",
+        "| SOURCE | | TARGET\nTable | Column | Table | Column",
+        "Source System (SAP) | | Data Warehouse\nTable | Column | Table | Column",
+        "Source Details | | Target Details\n\nSource Table | Field | Target Table | Field",
+        "T-src | T-src-f | T-trg | T-trg-f\nИмя таблицы источника | Поле | Имя таблицы приемника | Поле",
+        "T-src | T-src-f | T-trg | T-trg-f\nТаблица, которую мы читаем | Поле | Таблица, куда мы пишем | Поле",
+        "Source | Key | Target | Index\nИсточник | Ключ | Приемник | Индекс",
+        "Source | Key | Target | Index\n1 | 2 | 3 | 4",
+        "source | x | target | y\n------ | - | ------ | -",
+    ],
+)
+def test_a_header_may_take_two_rows(header):
+    assert clean(f"{header}\na | id | b | id\nb | id | c | id") == CHAIN
+
+
+@pytest.mark.parametrize("kind", MAKERS)
+def test_every_format_gives_the_same_links_and_rows(tmp_path, kind):
+    mapping = rows_of("Mapping\nПриемник | | Источник\nТаблица | Поле | Таблица | Поле\nb | x | a | x\n | y | | y")
+    mapping[4][2] = 123
+    sheets = {"Cover": [["Owner", "Ann"]], "Old": [["source", "target"], ["x", "y"]], "S2T": mapping}
+    merged = {"S2T": ["A1:D1", "A2:B2", "C2:D2", "A4:A5"]}
+    reading = read(MAKERS[kind](tmp_path / f"d.{kind}", sheets, merged, hidden=["Old"]))
+    assert [(*link[:2], link.origin) for link in reading.links] == [
+        ("a", "b", f"d.{kind}, sheet S2T, row 4"),
+        ("123", "b", f"d.{kind}, sheet S2T, row 5"),
+    ]
+    assert reading.summary == [
+        f'd.{kind}, sheet S2T, header in rows 2-3: source C "Источник / Таблица" -> target A "Приемник / Таблица". '
+        "2 rows with links.",
+        f"d.{kind}, sheets skipped (no table of links): Cover.",
+        f"d.{kind}, sheets skipped (hidden): Old.",
+    ]
+
+
+def test_a_band_of_columns_is_no_table():
+    assert "no table of links" in refusal("Source | | Target\nColumn | Type | Column | Type\nid | int | key | int")
+
+
+def test_hidden_rows_count():
+    def hide(sheet):
+        sheet.row_dimensions[2].hidden = True
+
+    assert clean(workbook("source | target\na | b\nb | c", edit=hide)) == CHAIN
+
+
+@pytest.mark.parametrize(
+    "sketch",
+    [
+        "source | target\na | b\n\n\nb | c",
+        "source | target\na | b\nSOURCE | TARGET\nb | c",
+        "source | target\na | b\ntarget | source\nc | b",
+        "Source Table | Target Table\na | b\n\nSecond stage\n| Target Table | Job | Source Table\n| c | j | b",
+        "Source | | Target\nTable | Field | Table\na | x | b\n\nSource | | Target\nTable | Field | Table\nb | x | c",
+    ],
+)
+def test_tables_may_stand_under_each_other(sketch):
+    assert clean(sketch) == CHAIN
+
+
+@pytest.mark.parametrize(
+    "below",
+    [
+        "Total | 2",
+        "Итого: | ",
+        "(2 rows)",
+        "\nNote: ask Ann first",
+        "\n| Checked by Ann",
+        "\nPrepared by | Ann Lee\nDate | 2026-01-01",
+        "\n| SELECT x, y\n| FROM a\n| JOIN b ON a.id = b.id",
+        "\nSELECT DISTINCT\nx, y\nFROM a",
+        "Prepared by | Ann Lee",
+        "\nTable | Owner\nb | Ann\nc | Bob",
+        "\nVersion | Author\n1.0 | Ann\n1.1 | Bob",
+    ],
+)
+def test_what_stands_under_the_table_is_told_apart(below):
+    sketch = f"source | target\na | b\nb | c\n{below}"
+    assert clean(sketch) == CHAIN
+    assert "taken for titles or notes" in read(sketch).warnings[0]
+
+
+def test_a_merged_section_title_is_no_self_loop():
+    assert clean(workbook("source | target\nFinance\na | b\nb | c", merged={"Sheet1": ["A2:B2"]})) == CHAIN
+
+
+def test_links_that_were_sorted_above_the_header_are_reported():
+    assert read("a | b\nsource | target\nb | c").unread == [
+        "deps.xlsx, sheet Sheet1, row 1: it stands above the header. Move it below."
+    ]
+
+
+@pytest.mark.parametrize(
+    "sheets",
+    [
+        {"b": "Column | Source Table | Source Column\nx | a | x", "c": "Target Column | Source Table\nx | b"},
+        {"One": "Target table: b\nSource Table\na", "Two": "Table name | c\n\nField | Source Table\nx | b"},
+        {"Map": "Target table | b\nField | Source Table\nx | a\n\nTarget table | c\nField | Source Table\nx | b"},
+        {"Map": "Target table: b\nField | Source Table\nx | a\nTarget table: c\nx | b"},
+        {
+            "1": "Source table: | a | Target table: | b\nSource Column | Target Column\nx | y",
+            "2": "Source table: b\nTarget table: c\nSource Column | Target Column\nx | y",
+        },
+    ],
+)
+def test_a_label_or_the_name_of_a_sheet_may_give_the_target(sheets):
+    assert clean(sheets) == CHAIN
+
+
+@pytest.mark.parametrize("name", ["Sheet1", "Mapping", "Customer data"])
+def test_a_sheet_with_a_stock_name_is_no_target(name):
+    assert "no table of links" in refusal({name: "Target Column | Source Table | Source Column\nx | a | x"})
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "Table | Source\nb | SAP\nc | CRM",
+        "Change | From | To\nRenamed | old_b | b",
+        "Source Table | Source Table | Target Table\nx | y | z",
+        "Target Column | Source Table\nid | z",
+    ],
+)
+def test_a_sheet_that_may_hold_links_is_left_and_every_answer_says_so(other):
+    reading = read({"Links": "source | target\na | b\nb | c", "Other one": other})
+    assert links(reading) == CHAIN
+    assert reading.notices == ["Not read, though it may hold links: deps.xlsx, sheet Other one. See check_lineage."]
+    assert "bearings.yaml" in reading.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "other", ["Source | Target\nNUMBER | numeric\nCLOB | text", "Берем | Строим\nx_1 | t_2\nt_2 | x_3", "t_1 | t_2"]
+)
+def test_a_map_of_types_is_not_read_and_known_names_under_an_unknown_header_are_told(other):
+    reading = read({"Links": "Source Table | Target Table\nt_1 | t_2", "Other": other})
+    assert links(reading) == ["t_1>t_2"]
+    assert reading.notices == ["Not read, though it may hold links: deps.xlsx, sheet Other. See check_lineage."]
+
+
+def test_a_sheet_that_seems_out_of_use_is_read_and_told():
+    reading = read({"Links": "source | target\na | b", "Links_old": "source | target\nb | c"})
+    assert links(reading) == CHAIN
+    assert "sheet Links_old was read too" in reading.notices[0]
+    assert clean({"Example": "source | target\na | b"}) == ["a>b"]
+
+
+@pytest.mark.parametrize(("name", "title"), [("1.dim_a", ""), ("S_1", "Load of dim_a"), ("d_" + "x" * 29, "")])
+def test_a_sheet_name_that_may_not_be_the_targets_is_told(name, title):
+    (told,) = read({name: f"{title}\nSource Table | Target Column\na | x"}).notices
+    assert "the sheet's name was taken for the target" in told
+
+
+@pytest.mark.parametrize("sources", ["a_1 | a_2", "a_1\n | a_2", "a_1\nSource table: | a_2"])
+def test_a_label_may_list_sources_across_or_down(sources):
+    sketch = f"Target table: | b_1\nSource table: | {sources}\nSource Column | Target Column\nx | y"
+    assert clean(sketch) == ["a_1>b_1", "a_2>b_1"]
+
+
+def test_a_sheet_with_vaguer_headers_is_read_if_it_continues_the_chain():
+    assert clean({"One": "source | target\na | b", "Two": "To | From\nc | b"}) == CHAIN
+    assert clean({"One": "source | target\na | b", "Two": "Source Table | Target Table\nb | c"}) == CHAIN
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Source Table | Staging Table | Target Table",
+        "Source | STG | Target",
+        "Источник | ODS | Витрина",
+        "Bronze Table | Silver Table | Gold Table",
+        "DataSource | ADSO | CompositeProvider",
+        "Source | Staging | Target\nTable | Table | Table",
+    ],
+)
+def test_a_column_for_each_layer_gives_a_chain_and_a_row_may_skip_one(header):
+    sketch = f"{header}\na1 | b1 | c1\na2 | b2 | c1\na3 | - | c2"
+    expected = ["a1>b1", "a2>b2", "a3>c2", "b1>c1", "b2>c1"]
+    assert clean(sketch) == expected
+    assert clean("\n".join(" | ".join(reversed(row)) for row in rows_of(sketch))) == expected
+
+
+def test_a_row_that_does_not_reach_the_last_layer_is_reported():
+    reading = read("Source | STG | Target\na1 | b1 | c1\na2 | b2\na3")
+    assert links(reading) == ["a1>b1", "a2>b2", "b1>c1"]
+    assert [line.split(": ")[1][:27] for line in reading.unread] == [
+        "the source b2 has no target",
+        "the source a3 has no target",
+    ]
+
+
+@pytest.mark.parametrize("middle", ["Stage\na | wave_1", "STG\na | done"])
+def test_a_layer_word_over_other_things_makes_no_stage(middle):
+    title, row = middle.split("\n")
+    assert clean(f"Source | {title} | Target\n{row} | b") == ["a>b"]
+
+
+@pytest.mark.parametrize(
+    ("sketch", "notice"),
+    [
+        ("Source Table | Work Table | Target Table\na | w | b", 'B "Work Table" may be a stage'),
+        ("Source Table | Target Table | Used by\na | b | c", 'C "Used by" may hold more links'),
+        ("Source Table | Target Table | Other sources\na | b | c", 'C "Other sources" may hold more links'),
+        ("Table | Depends on\nc | a_1 | b_1", "column C has no header and may hold more names"),
+        ("Table | Source\norders | SAP\nitems | SAP", 'B "Source" was read as tables, though it may name systems'),
+        ("Source Table | Target Table | Kind\nb | a | depends_on", "data may flow either way"),
+        ("from_table | to_table | constraint\nb | a | fk_1", "foreign keys"),
+        ("Parent | Child\ndm_a | stg_a\nstg_a | raw_a", "links such as dm_a -> stg_a may be reversed"),
+    ],
+)
+def test_what_may_make_an_answer_wrong_is_told_until_the_settings_name_the_columns(sketch, notice):
+    (told,) = read(sketch).notices
+    assert notice in told
+    assert read(sketch, source="A", target="B", header_row=1).notices == []
+
+
+@pytest.mark.parametrize("place", ["db", "layer", "dataset"])
+def test_a_table_that_seems_to_load_itself_from_another_database_is_told(place):
+    reading = read(f"source_{place} | source_table | target_{place} | target_table\nraw | a | stg | a")
+    assert reading.notices == [
+        "In deps.xlsx, sheet Sheet1, row 2: a is in both raw and stg, and was read as one table."
+    ]
+
+
+def test_notices_past_the_first_few_wait_for_check_lineage():
+    reading = read({f"S{n}": "Source Table | Target Table | Used by\na | b | c" for n in range(5)})
+    assert (len(reading.notices), len(reading.warnings)) == (3, 2)
+
+
+def test_an_assumed_encoding_is_named():
+    reading = read(csv_file("Источник;Приемник\nСчёт;b", "cp1251"))
+    assert links(reading) == ["Счёт>b"]
+    assert reading.notices == ["deps.csv is not Unicode and was read as windows-1251; see `encoding` in bearings.yaml."]
+    assert "set `encoding`" in refusal(csv_file("Источник;Приемник\nСчёт;b", "cp866"))
+
+
+def test_a_file_without_links_says_why():
+    assert refusal("") == "deps.xlsx, sheet Sheet1 is empty."
+    assert "but no links under it" in refusal("source | target")
+    assert "`sheet` names one: Old" in refusal(workbook({"A": "x", "Old": "source | target\na | b"}, hidden=["Old"]))

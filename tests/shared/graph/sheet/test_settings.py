@@ -1,0 +1,73 @@
+from pathlib import Path
+
+import pytest
+
+from bearings.settings.flags import Settings
+from bearings.settings.project import load_project
+from bearings_graph.sheet import read_sheet
+from tests.shared.graph.sheet.sketches import clean, csv_file, links, read, refusal, workbook
+
+BANDED = "Title\nSource | | Target\nTable | Alias | Table | Alias\na | x | b | y"
+
+
+@pytest.mark.parametrize(
+    ("sketch", "settings", "expected"),
+    [
+        ("Title\nNew | Old\nb | a", {"source": "old", "target": "NEW"}, ["a>b"]),
+        ("Title\nNew | Old\nb | a", {"source": "B", "target": "a", "header_row": 2}, ["a>b"]),
+        ("source | target\na | b", {"source": "target", "target": "source"}, ["b>a"]),
+        ("By | Ann\nsource | x | target\na | y | b", {"source": "A", "target": "C"}, ["a>b"]),
+        ("B | A\nx | y", {"source": "B", "target": "A"}, ["x>y"]),
+        ("t_1 | t_2\nt_3 | t_4", {"source": "A", "target": "B"}, ["t_1>t_2", "t_3>t_4"]),
+        ("A | B\nB | C", {"source": "A", "target": "B"}, ["A>B", "B>C"]),
+        ("src | src | Target\nx | a | b", {"source": "B"}, ["a>b"]),
+        ("Old | Target Table | Target Type\na | b | view", {"source": "Old"}, ["a>b"]),
+        ("Old | New\na | b\nOld | New\nb | c", {"source": "Old", "target": "New"}, ["a>b", "b>c"]),
+        ("source | target\nx | y\nsrc | tgt\na | b", {"header_row": 3}, ["a>b"]),
+        (BANDED, {"source": "A", "target": "C"}, ["a>b"]),
+        (BANDED, {"source": "Alias", "target": "Alias"}, ["x>y"]),
+        (BANDED, {"source": "Source", "target": "Target"}, ["a>b"]),
+        (BANDED, {"header_row": 2}, ["a>b"]),
+        (BANDED, {"header_row": 3}, ["a>b"]),
+        ({"One": "source | target\nx | y", "Two": "source | target\na | b"}, {"sheet": "two"}, ["a>b"]),
+        ({"Cover": "By | Ann\nOn | Monday", "Two": "src | tgt\na | b"}, {"source": "A", "target": "B"}, ["a>b"]),
+    ],
+)
+def test_settings_name_the_table(sketch, settings, expected):
+    assert clean(sketch, **settings) == expected
+
+
+def test_a_hidden_sheet_is_read_when_it_is_named():
+    assert clean(workbook({"A": "x", "Old": "source | target\na | b"}, hidden=["Old"]), sheet="Old") == ["a>b"]
+
+
+def test_a_first_row_that_may_be_a_link_is_not_dropped_in_silence():
+    reading = read(csv_file("alpha,beta\ngamma,delta"), source="A", target="B")
+    assert links(reading) == ["gamma>delta"]
+    assert reading.notices == ["Row 1 of deps.csv was taken for its header; header_row confirms that."]
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"source": "Sorce", "target": "target"}, 'row 1 has: A "source", B "target"'),
+        ({"source": "A", "target": "Z"}, "no table with source 'A' and target 'Z'"),
+        ({"source": "A", "target": "source"}, "are both column A"),
+        ({"header_row": 9}, "has no row 9"),
+        ({"sheet": "Other"}, "Its sheets are: Sheet1"),
+    ],
+)
+def test_settings_that_do_not_fit_the_file_are_refused(settings, cause):
+    assert cause in refusal("source | target\na | b", **settings)
+
+
+def test_letters_that_fit_several_sheets_need_the_sheet():
+    sheets = {"Cover": "By | Ann\nOn | Monday", "Data": "Old | Fresh\na | b"}
+    assert "several sheets of deps.xlsx: Cover, Data" in refusal(sheets, source="A", target="B")
+
+
+@pytest.mark.parametrize("header", ["Source | Source | Target", "Source (#1: old) | Source (new) | Target"])
+def test_the_lines_that_a_refusal_offers_work_as_they_stand(header):
+    message = refusal({"No. #1": f"Title\n\n{header}\na | b | c"})
+    Path("bearings.yaml").write_text(message[message.index("lineage:") :], encoding="utf-8")
+    assert links(read_sheet(load_project(Settings()).lineage[0])) == ["a>c"]
