@@ -17,15 +17,13 @@ from bearings.limits import CALL_SECONDS
 from bearings.names import key_of
 from bearings.text import sendable
 from bearings.tools.call import Call
-from bearings.tools.tool import Reply
+from bearings.tools.tool import Reply, Tool
 from bearings.tools.toolset import Toolset
 
 _T = TypeVar("_T")
 _Context = ServerRequestContext[Any, Any]
 _MOST_COMPLETIONS = 100
 _MOST_CALLS_AT_ONCE = 64
-_READS = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
-_WRITES = types.ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
 
 
 def mcp_server(toolset: Toolset, user: Callable[[], str]) -> Server[Any]:
@@ -60,10 +58,7 @@ class _Handlers:
 
     async def list_tools(self, context: _Context, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(
-            tools=[
-                types.Tool(**tool.definition(), annotations=_WRITES if tool.writes else _READS)
-                for tool in self._toolset.tools
-            ]
+            tools=[types.Tool(**tool.definition(), annotations=_hints(tool)) for tool in self._toolset.tools]
         )
 
     async def call_tool(self, context: _Context, params: types.CallToolRequestParams) -> types.CallToolResult:
@@ -146,6 +141,11 @@ class _Handlers:
         finally:
             # A thread cannot be stopped, but one whose call was cancelled must start no commit.
             call.deadline = 0
+
+
+def _hints(tool: Tool) -> types.ToolAnnotations:
+    is_destructive = tool.overwrites if tool.writes else None
+    return types.ToolAnnotations(read_only_hint=not tool.writes, destructive_hint=is_destructive, open_world_hint=False)
 
 
 def _refusal(message: str) -> MCPError:

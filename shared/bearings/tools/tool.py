@@ -22,15 +22,22 @@ class Reply(NamedTuple):
 class Tool:
     """The function's name, docstring and signature are all that the model sees of it.
 
+    A write that `overwrites` may replace what was there, where any other only adds; hosts may ask first.
     `choices` advertises the values of a parameter that depend on the settings; the function checks them itself.
     """
 
     def __init__(
-        self, function: Callable[..., str], *, writes: bool = False, choices: Mapping[str, Sequence[str]] | None = None
+        self,
+        function: Callable[..., str],
+        *,
+        writes: bool = False,
+        overwrites: bool = False,
+        choices: Mapping[str, Sequence[str]] | None = None,
     ) -> None:
         self.name = function.__name__
         self.description = " ".join((function.__doc__ or "").split())
-        self.writes = writes
+        self.writes = writes or overwrites
+        self.overwrites = overwrites
         self._function = function
         self._choices = choices or {}
         declared = inspect.signature(function, eval_str=True).parameters.values()

@@ -19,6 +19,14 @@ def echo(text: str) -> str:
     return text
 
 
+def append() -> str:
+    return "added"
+
+
+def replace() -> str:
+    return "replaced"
+
+
 def chatter() -> str:
     print("stray print")
     subprocess.run([sys.executable, "-c", "import sys; print('stray child', sys.stdin.read())"], check=True)
@@ -82,4 +90,5 @@ TOOLS = [
     wait_for_deadline,
     has_happened,
 ]
-serve_stdio(Toolset([Tool(function) for function in TOOLS], name="unruly", instructions="Misbehaves."), "anna")
+WRITES = [Tool(append, writes=True), Tool(replace, overwrites=True)]
+serve_stdio(Toolset([*map(Tool, TOOLS), *WRITES], name="unruly", instructions="Misbehaves."), "anna")
