@@ -1,0 +1,104 @@
+"""The list that SAP saves as "unconverted" text: padded cells between bars, in a frame of dashes.
+
+    05.10.2026   Dynamic List Display   1
+    -------------------------------------
+    |  INFOCUBE|OBJVERS|PARTCUBE        |
+    -------------------------------------
+    |  ZSD_M01 |A      |ZSD_C01         |
+    -------------------------------------
+
+Nothing is quoted, so a bar within a cell is told by its position. A long list repeats its title and header.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, pairwise
+
+from bearings.errors import UserError
+
+_HEAD_LINES = 60  # Titles, and boxes of statistics and filters, stand above the header.
+_RULE = re.compile(r"-{4,}|\|-[-|+]{2,}-\|")
+_FRAME = re.compile(r"-{4,}")
+_TOTAL = re.compile(r"\|\*+[ |]")
+
+
+def is_sap_list(text: str) -> bool:
+    """Whether a text is such a list. Its first 100,000 characters are enough."""
+    return _header_index(_head(text[:100_000].split("\n"))) is not None
+
+
+def sap_list_rows(file: str, lines: Iterable[str], *, padded: bool = False) -> Iterator[tuple[int, list[str]]]:
+    """The header, then each row, with its line number from 1. Totals are left out.
+
+    Cells lose the blanks around them unless `padded`. A list that is damaged or cut short is a `UserError`, raised
+    where the fault is reached.
+    """
+    rest = iter(lines)
+    head = _head(rest)
+    start = _header_index(head)
+    if start is None:
+        raise UserError(f"{file} has no header between two lines of dashes. Save the list from SAP as 'unconverted'.")
+    header = head[start]
+    bars = [position for position, character in enumerate(header) if character == "|"]
+    has_check_boxes = header[1 : bars[1]].isspace()  # SE16 gives them a nameless first column.
+    body = _row_lines(file, header, enumerate(chain(head[start + 1 :], rest), start + 2))
+    for number, line in chain([(start + 1, header)], body):
+        # Splitting is quicker than slicing, and also right where wide letters have shifted the bars.
+        cells = line[1:-1].split("|")
+        if len(cells) != len(bars) - 1 or line[-1] != "|":
+            if len(line) != len(header) or any(line[bar] != "|" for bar in bars):
+                raise _damaged(file, number)
+            cells = [line[left + 1 : right] for left, right in pairwise(bars)]
+        if has_check_boxes:
+            del cells[0]
+        yield number, cells if padded else list(map(str.strip, cells))
+
+
+def _head(lines: Iterable[str]) -> list[str]:
+    return [line.rstrip() for line in islice(lines, _HEAD_LINES)]
+
+
+def _header_index(head: Sequence[str]) -> int | None:
+    """The first line of the widest box that has columns: the boxes above the list are narrower, or undivided."""
+    boxed = [
+        index
+        for index in range(1, len(head) - 1)
+        if head[index].startswith("|")
+        and head[index][1:].endswith("|")
+        and _FRAME.fullmatch(head[index - 1])
+        and _RULE.fullmatch(head[index + 1])
+    ]
+    if not boxed:
+        return None
+    divided = [index for index in boxed if head[index].count("|") > 2]
+    return max(divided or boxed, key=lambda index: len(head[index - 1]))
+
+
+def _row_lines(file: str, header: str, lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """The lines under the header, without rules, page titles, repeated headers and totals."""
+    has_margin = header[1] == " "
+    has_rows = is_open = False  # A rule closes the rows above it.
+    for number, line in lines:
+        line = line.rstrip()
+        if _RULE.fullmatch(line):
+            is_open = False
+        elif not line.startswith("|"):
+            if line and is_open:
+                raise _damaged(file, number)
+        elif _TOTAL.match(line) and (has_margin or (has_rows and not is_open)):
+            continue  # Elsewhere a star may be a value.
+        elif is_open or line != header:
+            is_open = True
+            # An empty list has one cell that says so, in the user's language.
+            if has_rows or line.count("|") != 2 or header.count("|") == 2:
+                has_rows = True
+                yield number, line
+    if is_open:
+        raise UserError(f"{file} is cut short: no line of dashes closes its last rows. Export or copy it again.")
+
+
+def _damaged(file: str, number: int) -> UserError:
+    return UserError(
+        f"{file}, line {number} does not fit the columns of the header: the list is cut short or was edited, "
+        "or a cell has a line break. Export it again, as a spreadsheet if this recurs."
+    )
