@@ -30,6 +30,13 @@ def home(tmp_path_factory, monkeypatch):
     return folder
 
 
+@pytest.fixture(autouse=True)
+def files_are_saved_at_once(monkeypatch):
+    """A test reads a file the moment that it has written it, and need not wait to see if more is coming."""
+    monkeypatch.setattr("bearings_graph.snapshots.QUIET_SECONDS", 0)
+    monkeypatch.setattr("bearings_graph.snapshots.SLOW_SAVE_SECONDS", 0)
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """Other people's files with their right answers, which the project may not hold."""

@@ -80,6 +80,10 @@ class Graph:
         """Whether no other table loads it."""
         return all(source == table for source in self.sources[table])
 
+    def is_leaf(self, table: str) -> bool:
+        """Whether it loads no other table."""
+        return all(target == table for target in self.targets[table])
+
     def upstream(self, tables: Iterable[str], depth: int | None = None) -> dict[str, int]:
         """The tables themselves and all that they are loaded from, each with its distance in links."""
         return _walk(self.sources, tables, depth)

@@ -1,17 +1,20 @@
-"""The `select` argument: `T`, `stg_*`, `+T`, `T+`, `2+T`, `T+1`, and unions of them with commas."""
+"""The `select` argument: `T`, `stg_*`, `is:root`, `+T`, `T+`, `2+T` and `T+1`; commas join them, and `!` takes out."""
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 
 from bearings.errors import UserError
 from bearings.names import glob_matcher, is_glob, key_of, suggestion
 from bearings.wording import shortened
 from bearings_graph.model import Graph
 
+Filters = Mapping[str, Callable[[str], Iterable[str]]]  # By prefix: from what follows the colon to keys.
+
 _BEFORE = re.compile(r"(\d{0,9})\s*\+")
 _AFTER = re.compile(r"\+\s*(\d{0,9})$")
 _MOST_COMMAS_IN_A_NAME = 8
+_REGISTRY_FILTERS = ("owner", "status")
 
 
 @dataclass(frozen=True)
@@ -19,32 +22,52 @@ class _Part:
     name: str
     up: int | None = 0  # How many links to follow; None is all the way.
     down: int | None = 0
+    excludes: bool = False
 
 
 def select(
-    selector: str, graph: Graph, names: Mapping[str, str] | None = None, aliases: Mapping[str, str] | None = None
+    selector: str,
+    graph: Graph,
+    names: Mapping[str, str] | None = None,
+    aliases: Mapping[str, str] | None = None,
+    filters: Filters | None = None,
 ) -> dict[str, int]:
     """The keys selected, each with its distance from the nearest table that was named.
 
     `names` (key to name) widens the choice beyond the graph's tables; `aliases` maps other keys to those.
     """
     names = graph.names if names is None else names
-    aliases = aliases or {}
-    selected: dict[str, int] = {}
-    for part, matches in _matched_parts(selector, names, aliases):
+    parts = list(_matched_parts(selector, names, aliases or {}, {**_graph_filters(graph), **(filters or {})}))
+    if not parts:
+        raise UserError("The selector is empty. Give a name or a glob, as in +ORDERS or stg_*.")
+    selected = dict.fromkeys(names, 0) if all(part.excludes for part, _ in parts) else {}
+    excluded: dict[str, int] = {}
+    for part, matches in parts:
         tables = [key for key in matches if key in graph.names]
-        if (part.up != 0 or part.down != 0) and not tables:
+        if (part.up != 0 or part.down != 0) and matches and not tables:
             raise UserError(f"'{shortened(part.name)}' is not in the lineage, so it has no chain. Leave out the +.")
+        keys = excluded if part.excludes else selected
         for found in (dict.fromkeys(matches, 0), graph.upstream(tables, part.up), graph.downstream(tables, part.down)):
             for key, distance in found.items():
-                selected[key] = min(distance, selected.get(key, distance))
-    if not selected:
-        raise UserError("The selector is empty. Give a name or a glob, as in +ORDERS or stg_*.")
-    return selected
+                keys[key] = min(distance, keys.get(key, distance))
+    return {key: distance for key, distance in selected.items() if key not in excluded}
+
+
+def _graph_filters(graph: Graph) -> Filters:
+    def in_position(position: str) -> Iterable[str]:
+        if test := {"root": graph.is_root, "leaf": graph.is_leaf}.get(key_of(position)):
+            return filter(test, graph.names)
+        raise UserError(f"There is no is:{shortened(position)}. Use is:root or is:leaf.")
+
+    def of_kind(kind: str) -> Iterable[str]:
+        wanted = key_of(kind)
+        return (table for table, its_kind in graph.kinds.items() if key_of(its_kind) == wanted)
+
+    return {"is": in_position, "kind": of_kind}
 
 
 def _matched_parts(
-    selector: str, names: Mapping[str, str], aliases: Mapping[str, str]
+    selector: str, names: Mapping[str, str], aliases: Mapping[str, str], filters: Filters
 ) -> Iterator[tuple[_Part, list[str]]]:
     pieces = selector.split(",")
     start = 0
@@ -61,18 +84,20 @@ def _matched_parts(
         else:
             if pieces[start].strip():
                 part = _readings(pieces[start])[-1]
-                yield part, _globbed(part.name, names)
+                yield part, _matches(part.name, names, filters)
             start += 1
 
 
 def _readings(text: str) -> list[_Part]:
     """The ways to read a part, from all name to all syntax."""
     parts = [_Part(text.strip())]
-    if before := _BEFORE.match(parts[0].name):
-        parts.append(_Part(parts[0].name[before.end() :], up=_depth(before)))
+    if parts[0].name.startswith("!"):
+        parts.append(_Part(parts[0].name[1:].lstrip(), excludes=True))
+    if before := _BEFORE.match(parts[-1].name):
+        parts.append(replace(parts[-1], name=parts[-1].name[before.end() :], up=_depth(before)))
     for part in list(parts):
         if after := _AFTER.search(part.name):
-            parts.append(_Part(part.name[: after.start()], part.up, _depth(after)))
+            parts.append(replace(part, name=part.name[: after.start()], down=_depth(after)))
     return parts
 
 
@@ -80,8 +105,14 @@ def _depth(match: re.Match[str]) -> int | None:
     return int(match[1]) if match[1] else None
 
 
-def _globbed(pattern: str, names: Mapping[str, str]) -> list[str]:
+def _matches(pattern: str, names: Mapping[str, str], filters: Filters) -> list[str]:
+    """A filter may match nothing. A glob may not, since that is most often a typing mistake."""
     if is_glob(pattern) and (matches := list(filter(glob_matcher(pattern), names))):
         return matches
+    prefix, colon, value = (piece.strip() for piece in pattern.partition(":"))
+    if value and key_of(prefix) in filters:
+        return list(filters[key_of(prefix)](value))
+    if colon and key_of(prefix) in _REGISTRY_FILTERS and key_of(prefix) not in filters:
+        raise UserError(f"{prefix}: works only in the `select` of the registry's tools, such as list_objects.")
     hint = suggestion(pattern.strip("*"), names.values()) or " Give a name or a glob, as in +ORDERS or stg_*."
     raise UserError(f"Nothing matches '{shortened(pattern)}'.{hint}")

@@ -1,5 +1,6 @@
 """What a tool knows about the call that it is serving."""
 
+import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ class Call:
     user: str
     deadline: float = field(default_factory=lambda: time.monotonic() + CALL_SECONDS - _SECONDS_TO_ANSWER)
     report: Callable[[str], None] = lambda progress: None
+    cancelled: threading.Event = field(default_factory=threading.Event)  # By the host; running out of time is not that.
 
     @property
     def seconds_left(self) -> float:

@@ -61,3 +61,12 @@ def test_a_slow_read_goes_on_after_the_deadline_and_is_not_begun_again(sheet, mo
     gate.set()
     assert load(sheet).graph.link_count == 1
     assert len(reads) == 1
+
+
+def test_the_target_side_has_names_of_its_own(home):
+    write_links(home / "old.csv", [("raw", "orders")])
+    (home / "new.sql").write_text("insert into orders select * from landing", encoding="utf-8")
+    (home / "bearings.yaml").write_text("lineage: [old.csv, {path: new.sql, side: Target}]", encoding="utf-8")
+    lineage = current_lineage(Workspace(Settings()), Call("anna"))
+    assert lineage.graph.sources == {"raw": [], "orders": ["raw"]}
+    assert lineage.target.graph.sources == {"landing": [], "orders": ["landing"]}
