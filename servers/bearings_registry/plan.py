@@ -14,6 +14,7 @@ from bearings_graph.model import Graph
 from bearings_graph.selectors import select
 from bearings_registry.catalog import Catalog, Entry, doubled
 from bearings_registry.limits import NAME_CHARACTERS
+from bearings_registry.people import People
 from bearings_registry.records.record import Record
 from bearings_registry.statuses import Status, Statuses
 
@@ -72,6 +73,17 @@ class Plan:
     @cached_property
     def statuses(self) -> Statuses:
         return Statuses(self.settings.statuses)
+
+    @cached_property
+    def people(self) -> People:
+        return People(self.settings.people)
+
+    def person(self, name: str) -> str:
+        """The name that `people` has for someone; else the name as it is."""
+        return self.people.resolve(name)
+
+    def is_same_person(self, one: str, other: str) -> bool:
+        return key_of(self.person(one)) == key_of(self.person(other))
 
     def supposing(self, items: Sequence[Item]) -> "Plan":
         """The plan as it will be once these are written."""
@@ -182,9 +194,9 @@ class Plan:
         )
 
     def owners(self) -> dict[str, str]:
-        """Each owner's key, and one way in which it is written."""
+        """The key of each owner as the records write it, and one name for that person."""
         written = {entry.record.owner for entry in self.catalog.files.values()}
-        return {key_of(owner): owner for owner in sorted(written, reverse=True) if owner}
+        return {key_of(owner): self.person(owner) for owner in sorted(written, reverse=True) if owner}
 
     def _entries(self, key: str) -> tuple[Entry, ...]:
         """The files that stand for a table: its own, else a record that knows it by another name."""

@@ -1,6 +1,8 @@
 """Reads YAML as people type it: every scalar is text, so `0123`, `NO` and dates stay as written."""
 
 import re
+from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import yaml
@@ -65,20 +67,47 @@ def value_of(root: yaml.Node | None) -> Any:
             return None if not node.style and node.value in _NULLS else node.value
         if isinstance(node, yaml.SequenceNode):
             return [convert(item, depth + 1) for item in node.value]
-        mapping: dict[str, Any] = {}
-        merged: dict[str, Any] = {}
+        return {key: convert(value, depth + 1) for key, value in entries_of(node).items()}
+
+    return None if root is None else convert(root, 0)
+
+
+def entries_of(root: yaml.Node) -> dict[str, yaml.Node]:
+    """A mapping's values by key, with those that `<<` merges in. Its own win, then the earlier merged."""
+    entries: dict[str, yaml.Node] = {}
+    waiting, seen = [root], set()
+    while waiting:
+        node = waiting.pop()
+        if id(node) in seen:
+            continue
+        seen.add(id(node))
+        own: dict[str, yaml.Node] = {}
         for key, value in node.value:
             if not isinstance(key, yaml.ScalarNode):
                 raise YamlError(line_of(key), "a key must be plain text.")
-            if key.value in mapping:
+            if key.value in own:
                 raise YamlError(line_of(key), f"the key '{key.value}' is there twice.")
-            if key.value == "<<" and isinstance(value, yaml.MappingNode):
-                merged |= convert(value, depth + 1)
+            if key.value == "<<" and (merged := _mappings(value)):
+                waiting += reversed(merged)
             else:
-                mapping[key.value] = convert(value, depth + 1)
-        return merged | mapping
+                own[key.value] = value
+        entries = own | entries
+    return entries
 
-    return None if root is None else convert(root, 0)
+
+def _mappings(node: yaml.Node) -> list[yaml.Node]:
+    """The mapping, or the list of mappings; nothing if it is neither."""
+    nodes = node.value if isinstance(node, yaml.SequenceNode) else [node]
+    return nodes if all(isinstance(each, yaml.MappingNode) for each in nodes) else []
+
+
+def scalars_of(node: yaml.Node) -> Iterator[yaml.ScalarNode]:
+    """Its keys and values at every depth, in the order of the text."""
+    if isinstance(node, yaml.ScalarNode):
+        yield node
+    else:
+        for child in chain.from_iterable(node.value) if isinstance(node, yaml.MappingNode) else node.value:
+            yield from scalars_of(child)
 
 
 def load(text: str) -> Any:

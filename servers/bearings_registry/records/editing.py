@@ -1,7 +1,8 @@
 """Changes a record by splicing its text, so that comments, order, line endings and encoding stay."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import yaml
 
@@ -9,35 +10,36 @@ from bearings import yaml_text
 from bearings.errors import UserError
 from bearings.text import decode
 from bearings_registry.limits import RECORD_BYTES
-from bearings_registry.records.record import CORE_KEYS, Record, canonical_key, parse
+from bearings_registry.records.record import CORE_KEYS, Value, as_read, canonical_key, parse
 
 _NEEDS_ESCAPE = re.compile('["\\\\\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]')
 _SHORT_ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r"}
-_PLAIN_KEY = re.compile(r"(?!(?:y|n|yes|no|on|off|true|false|null)$)[a-z_][a-z0-9_]*", re.IGNORECASE)
+_PLAIN_KEY = re.compile(r"(?!(?:y|n|yes|no|on|off|true|false|null)$)[a-z_][a-z0-9_]*", re.IGNORECASE | re.ASCII)
 _LINE_END = re.compile(r"[\r\n]|\Z")
+_COMMENT = re.compile(r"(?<=\s)#[^\r\n]*")
 
 
 def new_record(name: str) -> bytes:
     return f"object: {_quoted(name)}\n".encode()
 
 
-def edited(file: str, content: bytes, values: Mapping[str, str], notes: Sequence[str]) -> bytes:
-    """Set values (an empty one clears its key) and append notes. The result is read back before it is trusted."""
-    before = parse(content)
+def edited(file: str, content: bytes, values: Mapping[str, Value], notes: Sequence[str]) -> bytes:
+    """Set values (empty text clears its key) and append notes. The result is read back before it is trusted."""
+    expected = parse(content).changed(values, notes)
     text, encoding = decode(content)
     byte_order_mark = content[: len(content) - len(text.encode(encoding, "replace"))]
     try:
-        for key, value in values.items():
-            text = _Document(text).with_value(key, value)
-        for note in notes:
-            text = _Document(text).with_note(note)
+        if values:
+            text = _Mapping(text).with_values(values)
+        if notes:
+            text = _Mapping(text).with_notes(notes)
         # What a legacy code page lacks becomes \uXXXX, which YAML reads back inside double quotes.
         result = byte_order_mark + text.encode(encoding, "backslashreplace")
         if len(result) > RECORD_BYTES:
             raise UserError(
                 f"{file} would pass the limit of {RECORD_BYTES // 2**20} MB. Move its old notes out by hand."
             )
-        if _says(parse(result), before, values, notes):
+        if parse(result) == expected:
             return result
     except yaml_text.YamlError:
         pass
@@ -47,98 +49,161 @@ def edited(file: str, content: bytes, values: Mapping[str, str], notes: Sequence
     )
 
 
-def _says(after: Record, before: Record, values: Mapping[str, str], notes: Sequence[str]) -> bool:
-    expected = {key: value for key, value in {**before.values, **values}.items() if value}
-    return (after.name, after.values, after.notes) == (before.name, expected, (*before.notes, *notes))
+class _Splice(NamedTuple):
+    start: int
+    end: int
+    replacement: str
 
 
-class _Document:
-    """A record's text with the places of its keys. Each method returns the text after one edit."""
+class _Mapping:
+    """A record's text with the places of its keys, or of the keys of a mapping within it."""
 
-    def __init__(self, text: str) -> None:
-        root = yaml_text.compose(text)
-        assert isinstance(root, yaml.MappingNode)
-        self._text = text
-        self._entries: dict[str, tuple[yaml.Node, yaml.Node]] = {canonical_key(k.value): (k, v) for k, v in root.value}
-        self._in_braces = bool(root.flow_style)
+    def __init__(self, text: str, inner: yaml.MappingNode | None = None) -> None:
+        node = inner or yaml_text.compose(text)
+        assert isinstance(node, yaml.MappingNode)
+        self._text, self._node = text, node
+        self._entries: dict[str, tuple[yaml.Node, yaml.Node]] = {canonical_key(k.value): (k, v) for k, v in node.value}
+        self._in_braces = bool(node.flow_style)
         self._newline = "\r\n" if "\r\n" in text else "\n"
-        self._indent = " " * root.value[0][0].start_mark.column
+        self._indent = " " * node.value[0][0].start_mark.column
 
-    def with_value(self, key: str, value: str) -> str:
-        if key not in self._entries:
-            # A new key goes above the notes, which grow.
-            keys = list(self._entries)
-            above = keys[: keys.index("notes")] if "notes" in keys[1:] else keys
-            return self._with_entry(key, _quoted(value), after=above[-1]) if value else self._text
-        if value or key in CORE_KEYS or self._in_braces:
-            return self._with_replaced(key, _quoted(value))
-        return self._without(key)
+    def with_values(self, values: Mapping[str, Value]) -> str:
+        """The text with these values set."""
+        text = self._spliced(self._changed(key, value) for key, value in values.items() if key in self._entries)
+        # A value that a merge key brings in can only be cleared by an empty one above it.
+        visible = set(map(canonical_key, yaml_text.entries_of(self._node)))
+        new = {
+            key: value for key, value in values.items() if key not in self._entries and (value != "" or key in visible)
+        }
+        if not new:
+            return text
+        changed = self if text == self._text else _Mapping(text)
+        return changed._spliced([changed._added(new)])
 
-    def with_note(self, note: str) -> str:
+    def with_notes(self, notes: Sequence[str]) -> str:
+        """The text with these notes appended."""
+        items = list(map(_quoted, notes))
         if "notes" not in self._entries:
-            return _Document(self._with_entry("notes", "[]", after=list(self._entries)[-1])).with_note(note)
+            entry = f"{self._key('notes')}:{self._list(items)}"
+            return self._spliced([self._inserted([entry], after=list(self._entries)[-1])])
         node = self._entries["notes"][1]
         if isinstance(node, yaml.SequenceNode) and node.value:
             end = self._end(node.value[-1])
             if node.flow_style:
-                return self._spliced(end, end, f", {_quoted(note)}")
-            return self._with_line(end, f"{' ' * node.start_mark.column}- {_quoted(note)}")
+                return self._spliced([_Splice(end, end, f", {', '.join(items)}")])
+            return self._spliced([self._lines(end, [f"{' ' * node.start_mark.column}- {item}" for item in items])])
         if isinstance(node, yaml.MappingNode) and not node.flow_style:
-            text = self._text
-            for key, _ in reversed(node.value):
-                text = f"{text[: key.start_mark.index]}- {text[key.start_mark.index :]}"
-            return _Document(text).with_note(note)
+            dashes = (_Splice(key.start_mark.index, key.start_mark.index, "- ") for key, _ in node.value)
+            return _Mapping(self._spliced(dashes)).with_notes(notes)
         # Nothing yet, or one note that was not written as a list.
-        items = [_quoted(each) for each in (*parse(self._text.encode()).notes, note)]
-        if self._in_braces:
-            return self._with_replaced("notes", f"[{', '.join(items)}]")
-        emptied = _Document(self._with_replaced("notes", ""))
-        lines = self._newline.join(f"{self._indent}  - {item}" for item in items)
-        return emptied._with_line(emptied._entries["notes"][0].end_mark.index, lines)
+        earlier = map(_quoted, parse(self._text.encode()).notes)
+        return self._spliced([self._replaced("notes", self._list([*earlier, *items]))])
 
-    def _with_entry(self, key: str, value: str, after: str) -> str:
+    def _changed(self, key: str, value: Value) -> _Splice:
+        node = self._entries[key][1]
+        if isinstance(value, Mapping) and isinstance(node, yaml.MappingNode) and node.value:
+            old = yaml_text.value_of(node)
+            new = {name: item for name, item in value.items() if name not in old}
+            if new and old | as_read(new) == as_read(value):
+                return _Mapping(self._text, node)._added(new)
+        if value != "" or key in CORE_KEYS or self._in_braces or "<<" in self._entries:
+            return self._replaced(key, self._written(value))
+        return self._removed(key)
+
+    def _added(self, values: Mapping[str, Value]) -> _Splice:
+        # A new key goes above the notes, which grow.
+        keys = list(self._entries)
+        above = keys[: keys.index("notes")] if "notes" in keys[1:] else keys
+        return self._inserted([f"{self._key(key)}:{self._written(value)}" for key, value in values.items()], above[-1])
+
+    def _inserted(self, entries: Sequence[str], after: str) -> _Splice:
         end = self._end(self._entries[after][1])
         if self._in_braces:
-            return self._spliced(end, end, f", {_quoted(key)}: {value}")
-        return self._with_line(end, f"{self._indent}{key if _PLAIN_KEY.fullmatch(key) else _quoted(key)}: {value}")
+            return _Splice(end, end, f", {', '.join(entries)}")
+        return self._lines(end, [self._indent + entry for entry in entries])
 
-    def _with_replaced(self, key: str, value: str) -> str:
+    def _replaced(self, key: str, written: str) -> _Splice:
+        """`written` is all that follows the colon. The old value's comments end its first line."""
         key_node, node = self._entries[key]
         colon = self._text.index(":", key_node.end_mark.index) + 1
-        start, end = node.start_mark.index, self._end(node)
-        if value and colon < start < end and not isinstance(node, yaml.CollectionNode):
-            return self._spliced(start, end, value)
-        return self._spliced(colon, max(colon, end), f" {value}".rstrip())
-
-    def _without(self, key: str) -> str:
-        key_node, node = self._entries[key]
-        start, end = key_node.start_mark.index, self._end(node)
+        start, end = node.start_mark.index, max(colon, self._end(node))
+        first, newline, rest = written.partition(self._newline)
+        comments = "".join(f" {comment}" for comment in self._comments(node, colon, end))
+        if self._in_braces:
+            return _Splice(colon, end, comments + (self._newline if comments else "") + written)
+        if first and colon < start < end and self._text[colon:start].strip(" \t\xa0") == "":
+            colon, first = start, first.lstrip()  # Values that were lined up stay so.
         line_end = self._line_end(end)
-        if comment := self._text[end:line_end].strip():
-            return self._spliced(start, line_end, comment)
-        start -= len(self._indent)
-        if line_end == len(self._text):
-            return self._text[:start]
-        return self._spliced(start, line_end + (2 if self._text.startswith("\r\n", line_end) else 1), "")
+        return _Splice(colon, line_end, first + comments + self._text[end:line_end] + newline + rest)
 
-    def _with_line(self, after: int, line: str) -> str:
+    def _removed(self, key: str) -> _Splice:
+        key_node, node = self._entries[key]
+        start, end = key_node.start_mark.index, self._line_end(self._end(node))
+        if comments := list(self._comments(node, key_node.end_mark.index, end)):
+            return _Splice(start, end, (self._newline + self._indent).join(comments))
+        return _Splice(start - len(self._indent), end + (2 if self._text.startswith("\r\n", end) else 1), "")
+
+    def _comments(self, node: yaml.Node, start: int, end: int) -> Iterator[str]:
+        """Those in a stretch of text that holds the node."""
+        for scalar in yaml_text.scalars_of(node):
+            # A block of text starts below its | or >, which a comment may follow.
+            first = scalar.start_mark.index
+            yield from _COMMENT.findall(
+                self._text, start, self._line_end(first) if scalar.style in ("|", ">") else first
+            )
+            start = max(start, scalar.end_mark.index)
+        yield from _COMMENT.findall(self._text, start, end)
+
+    def _written(self, value: Value) -> str:
+        """What follows the colon. A mapping has a line for each key."""
+        if isinstance(value, Mapping) and value and not self._in_braces:
+            return self._below(f"{self._key(key)}: {_inline(item)}" for key, item in value.items())
+        return f" {_inline(value)}"
+
+    def _list(self, items: Sequence[str]) -> str:
+        return f" [{', '.join(items)}]" if self._in_braces else self._below(f"- {item}" for item in items)
+
+    def _below(self, lines: Iterable[str]) -> str:
+        return "".join(f"{self._newline}{self._indent}  {line}" for line in lines)
+
+    def _key(self, key: str) -> str:
+        return key if _PLAIN_KEY.fullmatch(key) and not self._in_braces else _quoted(key)
+
+    def _lines(self, after: int, lines: Iterable[str]) -> _Splice:
         end = self._line_end(after)
-        return self._spliced(end, end, self._newline + line)
+        return _Splice(end, end, "".join(self._newline + line for line in lines))
 
-    def _spliced(self, start: int, end: int, replacement: str) -> str:
-        return self._text[:start] + replacement + self._text[end:]
+    def _spliced(self, splices: Iterable[_Splice]) -> str:
+        pieces, done = [], 0
+        for start, end, replacement in sorted(splices):
+            pieces += [self._text[done:start], replacement]
+            done = end
+        return "".join([*pieces, self._text[done:]])
 
     def _end(self, node: yaml.Node) -> int:
         """Just past a value's last character. A block's own mark lies beyond the comments and blank lines below it."""
         if isinstance(node, yaml.CollectionNode) and not node.flow_style:
             last = node.value[-1]
             return self._end(last[1] if isinstance(node, yaml.MappingNode) else last)
-        return len(self._text[: node.end_mark.index].rstrip())
+        end = int(node.end_mark.index)
+        while end and self._text[end - 1].isspace():
+            end -= 1
+        return end
 
     def _line_end(self, index: int) -> int:
         found = _LINE_END.search(self._text, index)
         assert found
         return found.start()
+
+
+def _inline(value: Value | None) -> str:
+    if isinstance(value, str):
+        return _quoted(value)
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{_quoted(key)}: {_inline(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, Sequence):
+        return f"[{', '.join(map(_inline, value))}]"
+    return "null" if value is None else str(value)
 
 
 def _quoted(text: str) -> str:

@@ -2,9 +2,9 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
@@ -17,6 +17,9 @@ from bearings.yaml_text import YamlError, line_of
 from bearings_registry.limits import RECORD_BYTES
 
 CORE_KEYS = ("object", "status", "owner", "claimed_at", "notes")
+PROGRESS_KEYS = ("started_at", "blocked_reason", "finished_sources")  # Written along with a change of status.
+VERIFICATION = "verification"
+_NOT_FIELDS = {*CORE_KEYS, *PROGRESS_KEYS}
 _ONE_VALUE = ("object", "status", "owner", "claimed_at", "pg_object")
 _KNOWN_KEYS = {*CORE_KEYS, "pg_object", "aliases"}
 _NUMBER_SIGN = re.compile(r"[ \t]+#\d[^\r\n]*")
@@ -25,12 +28,17 @@ NOBODY = {"-", "--", "–", "—", "?", "n/a", "none", "nobody", "tbd", "unassig
 NOBODY |= {"нет", "никто", "не назначен", "не назначено"}
 
 
+Value = str | int | Sequence["Value"] | Mapping[str, "Value"]
+
+
 @dataclass(frozen=True, slots=True)
 class Record:
     name: str
-    values: Mapping[str, str] = field(default_factory=dict)  # Every other key but the notes, if it has a value.
+    values: Mapping[str, str] = field(default_factory=dict)  # Every other key that has a value, as text.
     notes: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
+    finished_sources: tuple[str, ...] | None = None  # None if they were not recorded.
+    verification: Mapping[str, Any] | None = None  # The verdict. As everywhere in a record, its numbers are text.
 
     @property
     def status(self) -> str:
@@ -50,15 +58,49 @@ class Record:
         return self.values.get("pg_object", "")
 
     @property
+    def started_at(self) -> str:
+        return self.values.get("started_at", "")
+
+    @property
+    def blocked_reason(self) -> str:
+        """Means something only while the status is a blocked one."""
+        return self.values.get("blocked_reason") or (self.notes[-1] if self.notes else "")
+
+    @property
+    def verification_key(self) -> str:
+        """That key as this file spells it, whether it holds a verdict or the team's own text; empty if it is absent."""
+        return _verification_key(self.values)
+
+    @property
     def fields(self) -> dict[str, str]:
-        return {key: value for key, value in self.values.items() if key not in CORE_KEYS}
+        """The team's own keys."""
+        verdict = self.verification_key if self.verification else None
+        return {key: value for key, value in self.values.items() if key not in _NOT_FIELDS and key != verdict}
 
     def claim_time(self) -> datetime | None:
-        """None unless `claimed_at` is an ISO date or time. One without an offset is local."""
-        try:
-            return datetime.fromisoformat(self.claimed_at).astimezone()
-        except (ValueError, OverflowError, OSError):
-            return None
+        return _time(self.claimed_at)
+
+    def start_time(self) -> datetime | None:
+        """When work first began; in a record that does not say, when it was claimed."""
+        return _time(self.started_at) or self.claim_time()
+
+    def changed(self, values: Mapping[str, Value], notes: Sequence[str] = ()) -> "Record":
+        """As it will read once these values are set and these notes added."""
+        given: dict[str, Any] = dict(self.values)
+        given["finished_sources"] = None if self.finished_sources is None else list(self.finished_sources)
+        if self.verification:
+            given[self.verification_key] = self.verification
+        record = _record(self.name, given | as_read(values), (*self.notes, *notes))
+        return record if "aliases" in values else replace(record, aliases=self.aliases)
+
+
+def as_read(value: Any) -> Any:
+    """What a value is once it has been written and read again."""
+    if isinstance(value, Mapping):
+        return {key: as_read(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [as_read(item) for item in value]
+    return None if value is None else str(value)
 
 
 def canonical_key(key: str) -> str:
@@ -75,23 +117,44 @@ def parse(content: bytes) -> Record:
     root = yaml_text.compose(text)
     if not isinstance(root, yaml.MappingNode):
         raise YamlError(1, 'a record needs a line such as object: "NAME".')
-    nodes = {canonical_key(str(key.value)): value for key, value in root.value}
-    given: dict[str, Any] = {}
-    for written, value in yaml_text.value_of(root).items():
+    nodes: dict[str, yaml.Node] = {}
+    for written, node in yaml_text.entries_of(root).items():
         key = canonical_key(written)
-        line = line_of(nodes.get(key, root))
-        if key in given:
-            raise YamlError(line, f"the key '{key}' is there twice.")
-        if key in _ONE_VALUE and isinstance(value, list | dict) and value:
-            raise YamlError(line, f"{key} must be one value, not a list or a mapping.")
-        given[key] = value
+        if key in nodes:
+            raise YamlError(line_of(node), f"the key '{key}' is there twice.")
+        if key in _ONE_VALUE and isinstance(node, yaml.CollectionNode) and node.value:
+            raise YamlError(line_of(node), f"{key} must be one value, not a list or a mapping.")
+        nodes[key] = node
+    given = dict(zip(nodes, yaml_text.value_of(root).values(), strict=True))
     name, notes = _shown(given.pop("object", None)), given.pop("notes", None)
     if not name:
         raise YamlError(1, 'a record needs a line such as object: "NAME".')
+    return _record(tidy(name), given, _notes(nodes["notes"], text) if notes else ())
+
+
+def _record(name: str, given: Mapping[str, Any], notes: tuple[str, ...]) -> Record:
     values = {key: tidy(shown) if key in _ONE_VALUE else shown for key in given if (shown := _shown(given[key]))}
+    sources, verdict = given.get("finished_sources"), given.get(_verification_key(values))
     return Record(
-        tidy(name), values, _notes(nodes.get("notes"), text) if notes else (), aliases_in(given.get("aliases"))
+        name,
+        values,
+        notes,
+        aliases=names_in(given.get("aliases")),
+        finished_sources=None if sources in (None, "") else names_in(sources),
+        verification=verdict if isinstance(verdict, dict) and verdict else None,
     )
+
+
+def _verification_key(keys: Collection[str]) -> str:
+    return VERIFICATION if VERIFICATION in keys else next((key for key in keys if key_of(key) == VERIFICATION), "")
+
+
+def _time(text: str) -> datetime | None:
+    """None unless it is an ISO date or time. One without an offset is local."""
+    try:
+        return datetime.fromisoformat(text).astimezone()
+    except (ValueError, OverflowError, OSError):
+        return None
 
 
 def probable_names(content: bytes, otherwise: str) -> Record:
@@ -104,10 +167,10 @@ def probable_names(content: bytes, otherwise: str) -> Record:
 
     aliases = re.sub(r"^\[|\]$|^[ \t]*- ", ",", written("aliases"), flags=re.MULTILINE)
     name, pg_object = tidy(written("object")), tidy(written("pg_object"))
-    return Record(name or otherwise, {"pg_object": pg_object}, aliases=aliases_in(aliases))
+    return Record(name or otherwise, {"pg_object": pg_object}, aliases=names_in(aliases))
 
 
-def aliases_in(value: Any) -> tuple[str, ...]:
+def names_in(value: Any) -> tuple[str, ...]:
     if isinstance(value, str) and value.startswith('["'):  # `fields` takes only text, so an agent sends JSON.
         with suppress(ValueError):
             value = json.loads(value, parse_int=str, parse_float=str)
@@ -123,10 +186,10 @@ def _shown(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _notes(node: yaml.Node | None, text: str) -> tuple[str, ...]:
+def _notes(node: yaml.Node, text: str) -> tuple[str, ...]:
     if isinstance(node, yaml.MappingNode):  # Kept by date, or by author.
         return tuple(_keyed_note(key, item, text) for key, item in node.value)
-    items = node.value if isinstance(node, yaml.SequenceNode) else [node] if node else []
+    items = node.value if isinstance(node, yaml.SequenceNode) else [node]
     return tuple(filter(None, (_note(item, text) for item in items)))
 
 

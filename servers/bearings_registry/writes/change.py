@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from bearings.errors import UserError
@@ -12,7 +12,7 @@ from bearings_registry.limits import NAME_CHARACTERS, NOTE_CHARACTERS
 from bearings_registry.plan import NOT_WORK, Item, Plan
 from bearings_registry.records.editing import edited, new_record
 from bearings_registry.records.file_names import file_name
-from bearings_registry.records.record import CORE_KEYS, NOBODY, Record, aliases_in, canonical_key
+from bearings_registry.records.record import CORE_KEYS, NOBODY, VERIFICATION, Record, Value, as_read, canonical_key
 from bearings_registry.statuses import Status
 from bearings_registry.stores.interface import Write
 
@@ -26,7 +26,7 @@ class Change:
 
     item: Item
     creates: bool = False  # Make the record even if nothing is set.
-    values: dict[str, str] = field(default_factory=dict)
+    values: dict[str, Value] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     _status: Status | None = None
 
@@ -39,7 +39,7 @@ class Change:
 
     @property
     def owner(self) -> str:
-        return self.values.get("owner", self.item.record.owner)
+        return str(self.values.get("owner", self.item.record.owner))
 
     def set_status(self, status: Status) -> None:
         if status != self.item.status:
@@ -69,9 +69,22 @@ class Change:
                     f"'{given}' cannot be set in fields. Use the status, owner and note arguments; "
                     "object and claimed_at are not set by hand."
                 )
+            if key_of(key) == VERIFICATION and self.item.record.verification:
+                raise UserError(f"'{given}' holds the verdict on {self.item.name}, which only verify_object writes.")
             if not 0 < len(key) <= NAME_CHARACTERS or key == "<<":
                 raise UserError(f"'{shortened(given)}' cannot name a field: use a word, such as jira.")
             self._set(key, tidy(value) if key == "pg_object" else value.strip())
+
+    def set_verification(self, verdict: Mapping[str, Value]) -> None:
+        """Replace the verdict whole. Only a comparison may."""
+        record = self.item.record
+        if record.verification_key and not record.verification:
+            raise UserError(
+                f"The record of {self.item.name} has the team's own text under `{record.verification_key}`, "
+                "where the verdict would go. Move that text to another field, and clear this one."
+            )
+        if as_read(verdict) != record.verification:
+            self.values[record.verification_key or VERIFICATION] = verdict
 
     def add_note(self, author: str, text: str) -> None:
         """Dated and signed. The author's latest note is not written twice."""
@@ -87,12 +100,7 @@ class Change:
 
     def result(self) -> Item:
         """The object as it will be."""
-        before = self.item.record
-        values = {key: value for key, value in {**before.values, **self.values}.items() if value}
-        record = replace(before, values=values, notes=(*before.notes, *self.notes))
-        if "aliases" in self.values:
-            record = replace(record, aliases=aliases_in(self.values["aliases"]))
-        return self.item._replace(record=record, status=self.status)
+        return self.item._replace(record=self.item.record.changed(self.values, self.notes), status=self.status)
 
     def described(self) -> str:
         """`status todo -> in_progress; owner none -> anna`."""
@@ -102,6 +110,9 @@ class Change:
             old = NOT_WORK if self.item.label == NOT_WORK else self.item.status.name
             parts.append(f"status {old} -> {self.status.name}")
         parts += differences(before, after)
+        parts += [
+            f"verification {verdict.get('result')}" for verdict in self.values.values() if isinstance(verdict, Mapping)
+        ]
         return "; ".join([*parts, *([f"{counted(len(self.notes), 'note')} added"] if self.notes else [])])
 
     def _set(self, key: str, value: str) -> None:

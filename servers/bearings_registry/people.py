@@ -1,0 +1,34 @@
+"""Who is who in the team."""
+
+from collections.abc import Mapping, Sequence
+
+from bearings.errors import UserError
+from bearings.names import key_of, suggestion, tidy
+from bearings.wording import listed, shortened
+
+
+class People:
+    """The setting `people`: each person, with what else they are called. Without it, every name is its own person."""
+
+    def __init__(self, configured: Mapping[str, Sequence[str]]) -> None:
+        self._spellings = [name for person, others in configured.items() for name in (person, *others)]
+        self._names = list(configured)
+        self._by_key: dict[str, str] = {}
+        for person, others in configured.items():
+            for name in (person, *others):
+                if (first := self._by_key.setdefault(key_of(name), person)) != person:
+                    raise UserError(f"Fix `registry.people` in bearings.yaml: '{name}' is both {first} and {person}.")
+
+    def __bool__(self) -> bool:
+        return bool(self._names)
+
+    def resolve(self, name: str) -> str:
+        return self._by_key.get(key_of(name)) or tidy(name)
+
+    def require(self, name: str) -> str:
+        if self and key_of(name) not in self._by_key:
+            raise UserError(
+                f"Unknown person '{shortened(name)}'.{suggestion(name, self._spellings)} The team is: "
+                f"{listed(self._names, 50)}. To add someone, edit `registry.people` in bearings.yaml."
+            )
+        return self.resolve(name)
