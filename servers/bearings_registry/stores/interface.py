@@ -71,6 +71,11 @@ class Revision:
     files: Sequence[FileChange]
     label: str = ""  # What a person would look up: r12, or a short commit id.
 
+    @property
+    def is_copy(self) -> bool:
+        """It brought the records from another store, which is nobody's progress."""
+        return self.author.endswith(AS_A_COPY)
+
 
 @dataclass(frozen=True)
 class History:
