@@ -1,11 +1,9 @@
 """Long commands at a terminal."""
 
+import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-
-from rich.console import Console
-from rich.text import Text
 
 from bearings.settings.flags import Settings
 from bearings.tools.call import Call
@@ -15,10 +13,19 @@ _COMMAND_SECONDS = 1_800  # No host is waiting, but a command must still end.
 
 @contextmanager
 def long_call(settings: Settings, activity: str) -> Iterator[Call]:
-    """A call with a generous deadline, whose progress shows on stderr if that is a terminal."""
+    """A call with a generous deadline."""
+    with progress_line(activity) as report:
+        yield Call(settings.user_name(), deadline=time.monotonic() + _COMMAND_SECONDS, report=report, is_patient=True)
+
+
+@contextmanager
+def progress_line(activity: str) -> Iterator[Callable[[str], None]]:
+    """Shows on stderr, if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda progress: None
+        return
+    from rich.console import Console
+    from rich.text import Text
+
     with Console(stderr=True).status(Text(activity)) as status:
-        yield Call(
-            settings.user_name(),
-            deadline=time.monotonic() + _COMMAND_SECONDS,
-            report=lambda progress: status.update(Text(f"{activity}: {progress}")),
-        )
+        yield lambda progress: status.update(Text(f"{activity}: {progress}"))

@@ -8,6 +8,7 @@ from bearings.text import from_system
 from bearings.tools.call import Call
 from bearings_cli.options import with_settings
 from bearings_cli.servers import SERVERS, toolset_of
+from bearings_cli.terminal import progress_line
 
 
 @click.command()
@@ -19,7 +20,9 @@ def call(settings: Settings, tool: str, arguments: tuple[str, ...]) -> None:
 
     Lists and objects are JSON, as in: bearings call get_status 'objects=["A","B"]'
     """
-    reply = toolset_of(SERVERS, settings).run(tool, _named(arguments), Call(settings.user_name()))
+    with progress_line(tool) as report:
+        patient = Call(settings.user_name(), report=report, is_patient=True)
+        reply = toolset_of(SERVERS, settings).run(tool, _named(arguments), patient)
     click.echo(reply.text, err=reply.is_error)
     raise SystemExit(int(reply.is_error))
 

@@ -9,6 +9,7 @@ from bearings.errors import UserError
 from bearings.tools.call import Call
 
 _T = TypeVar("_T")
+_SECONDS_A_REPORT = 1.0
 
 
 class Background(Generic[_T]):
@@ -32,7 +33,9 @@ class Background(Generic[_T]):
         self._progress = progress
 
     def wait(self, call: Call) -> "Future[_T]":
-        while not wait([self._future], timeout=min(1.0, call.seconds_left)).done:
+        while not wait([self._future], timeout=min(_SECONDS_A_REPORT, call.seconds_left)).done:
+            if call.is_patient:
+                call.deadline += _SECONDS_A_REPORT
             if not call.seconds_left:
                 raise UserError(f"{self._pending} ({self._progress}). It goes on; ask again shortly.")
             call.report(self._progress)

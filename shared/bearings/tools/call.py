@@ -18,7 +18,10 @@ class Call:
     deadline: float = field(default_factory=lambda: time.monotonic() + CALL_SECONDS - _SECONDS_TO_ANSWER)
     report: Callable[[str], None] = lambda progress: None
     cancelled: threading.Event = field(default_factory=threading.Event)  # By the host; running out of time is not that.
+    is_patient: bool = (
+        False  # A person is waiting, not a host: background work is waited for, and takes none of its time.
+    )
 
     @property
     def seconds_left(self) -> float:
-        return max(0.0, self.deadline - time.monotonic())
+        return 0.0 if self.cancelled.is_set() else max(0.0, self.deadline - time.monotonic())
