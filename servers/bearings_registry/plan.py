@@ -3,15 +3,15 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast, get_args
 
 from bearings.errors import UserError
 from bearings.names import key_of, suggestion, tidy
-from bearings.settings.project import Project, RegistrySettings
+from bearings.settings.project import Category, Project, RegistrySettings
 from bearings.wording import listed, shortened
 from bearings_graph.loading import Lineage
 from bearings_graph.model import Graph
-from bearings_graph.selectors import select
+from bearings_graph.selectors import Filters, select
 from bearings_registry.catalog import Catalog, Entry, doubled
 from bearings_registry.limits import NAME_CHARACTERS
 from bearings_registry.people import People
@@ -155,8 +155,8 @@ class Plan:
     def names(self) -> dict[str, str]:
         return self.graph.names | {key: self.catalog.by_object[key][0].record.name for key in self.outside_lineage()}
 
-    def select(self, selector: str) -> dict[str, int]:
-        """Keys with their distances from what was named, as for any selector."""
+    def select(self, selector: str, user: str = "") -> dict[str, int]:
+        """Keys with their distances from what was named, as for any selector. `user` is who `owner:me` means."""
         catalog = self.catalog
         other_names = {
             key: self._key_of(entries[0])
@@ -164,7 +164,11 @@ class Plan:
             for key, entries in index.entries.items()
             if len(entries) == 1 and key not in self.graph.names
         }
-        return select(selector, self.graph, self.names(), other_names)
+        filters: Filters = {
+            "owner": lambda name: self._owned_by(user if user and key_of(name) == "me" else name),
+            "status": self._with_status,
+        }
+        return select(selector, self.graph, self.names(), other_names, filters)
 
     def in_load_order(self, keys: Collection[str] | None = None) -> list[Item]:
         """These objects; by default, all that are work or have a record."""
@@ -197,6 +201,21 @@ class Plan:
         """The key of each owner as the records write it, and one name for that person."""
         written = {entry.record.owner for entry in self.catalog.files.values()}
         return {key_of(owner): self.person(owner) for owner in sorted(written, reverse=True) if owner}
+
+    def _owned_by(self, name: str) -> list[str]:
+        spellings = {key for key, owner in self.owners().items() if self.is_same_person(owner, name)}
+        return [key for key in self.keys() if key_of(self.item(key).record.owner) in spellings]
+
+    def _with_status(self, name: str) -> list[str]:
+        """A status as lists show it, else a category. An unknown one is refused, lest `!status:` take nothing out."""
+        wanted, items = key_of(name), list(map(self.item, self.keys()))
+        labels = {label for label in {*NOT_STATUSES, *(item.label for item in items)} if key_of(label) == wanted}
+        if not labels and name not in self.statuses and wanted in get_args(Category):
+            labels = {item.label for item in items if item.status.category == wanted} - {NOT_WORK}
+        elif not labels or name in self.statuses:
+            status = self.statuses.require(name)
+            labels = {status.name, NO_RECORD} if status == self.statuses.first_open else {status.name}
+        return [item.key for item in items if item.label in labels]
 
     def _entries(self, key: str) -> tuple[Entry, ...]:
         """The files that stand for a table: its own, else a record that knows it by another name."""
