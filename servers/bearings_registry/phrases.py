@@ -2,6 +2,7 @@
 
 import math
 import time
+from datetime import UTC, datetime
 
 from bearings.wording import counted, duration, listed
 from bearings_registry.plan import Item, Plan
@@ -10,11 +11,38 @@ from bearings_registry.records.record import Record
 _CLOCK_SKEW_SECONDS = 600
 
 
-def claim_age(record: Record) -> str:
-    """`3 days`, or nothing if the record does not say, or gives a time that is plainly yet to come."""
-    claimed = record.claim_time()
-    age = time.time() - claimed.timestamp() if claimed else -math.inf
-    return duration(age) if age > -_CLOCK_SKEW_SECONDS else ""
+def row(*cells: str) -> str:
+    """A line of a list, without the cells that have nothing to say."""
+    return " | ".join(filter(None, cells))
+
+
+def age(moment: datetime | None) -> str:
+    """`3 days`, or nothing for no time, or one that is plainly yet to come."""
+    seconds = time.time() - moment.timestamp() if moment else -math.inf
+    return duration(seconds) if seconds > -_CLOCK_SKEW_SECONDS else ""
+
+
+def days_in_work(item: Item) -> int | None:
+    started = item.record.start_time() if _is_in_work(item) else None
+    return max(0, (datetime.now(UTC) - started).days) if started else None
+
+
+def in_work(item: Item) -> str:
+    """`claimed 3 days ago`; after a hand-over, which makes the claim new, `in work 12 days, claimed 1 h ago`."""
+    if not _is_in_work(item):
+        return ""
+    record = item.record
+    started, claimed = age(record.start_time()), age(record.claim_time()) if record.owner else ""
+    parts = [f"in work {started}" if started and started != claimed else "", claimed and f"claimed {claimed} ago"]
+    return ", ".join(filter(None, parts))
+
+
+def _is_in_work(item: Item) -> bool:
+    return item.status.category == "active" or (bool(item.record.owner) and item.status.category != "done")
+
+
+def block_reason(item: Item) -> str:
+    return item.problem or (item.record.blocked_reason if item.status.category == "blocked" else "")
 
 
 def since(record: Record) -> str:
@@ -22,8 +50,8 @@ def since(record: Record) -> str:
 
 
 def held_by(record: Record) -> str:
-    age = claim_age(record)
-    return f"held by {record.owner}{since(record)}" + (f" ({age})" if age else "")
+    claimed = age(record.claim_time())
+    return f"held by {record.owner}{since(record)}" + (f" ({claimed})" if claimed else "")
 
 
 def with_state(item: Item) -> str:

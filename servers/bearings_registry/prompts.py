@@ -14,10 +14,9 @@ PROMPTS = [
     Prompt(
         name="progress_report",
         description="Summarise the migration's progress over the last week.",
-        text="Write a short progress report on the migration, in my language. Take the totals from list_objects, the "
-        'last week\'s changes from get_history with since="7d", and what holds up the most from list_ready if you have '
-        "it. Cover what was finished, who is working on what, what is blocked and why, and claims that look old. "
-        "Use only figures that the tools gave.",
-        needs=["list_objects", "get_history"],
+        text="Write a short progress report on the migration, in my language, from get_progress. Cover how far we are, "
+        "the forecast with what it rests on, what was finished, what is blocked and why, what awaits review, and "
+        "claims that look old. Use only figures that the tools gave.",
+        needs=["get_progress"],
     ),
 ]

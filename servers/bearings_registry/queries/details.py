@@ -1,30 +1,43 @@
 """Full records, and the list of statuses."""
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
+from itertools import chain
 
 from bearings.errors import UserError
 from bearings.paging import page
-from bearings.wording import counted, listed
-from bearings_registry.phrases import claim_age, with_state
+from bearings.wording import counted, listed, shortened
+from bearings_registry.phrases import age, block_reason, with_state
 from bearings_registry.plan import NOT_WORK, Item, Plan
+from bearings_registry.progress.sources import in_new_code, since_finishing
 from bearings_registry.statuses import Statuses
+from bearings_registry.verification.standing import standing_of
+
+_MOST_SUGGESTIONS = 10  # Each compares a name with all that there are.
 
 
 def records(plan: Plan, names: Sequence[str], offset: int) -> str:
     """A name that is unknown or broken is reported beside the others; with no others, it is an error."""
     items: dict[str, Item] = {}
-    failures = []
+    failures: list[str] = []
+    unknown = []
     for name in names:
+        if len(failures) >= _MOST_SUGGESTIONS and not plan.knows(name):
+            unknown.append(shortened(name))
+            continue
         try:
             item = plan.find(name)
             items[item.key] = item
         except UserError as error:
             failures.append(str(error))
+    not_shown = len(failures) + len(unknown)
+    if unknown:
+        failures.append(f"{counted(len(unknown), 'more name')} unknown: {', '.join(unknown)}")
     if not items:
         raise UserError("\n".join([*failures, *plan.notices]))
-    totals = counted(len(items), "object") + (f"; {counted(len(failures), 'name')} not shown" if failures else "")
-    lines = [*failures, *(line for item in items.values() for line in _lines(plan, item))]
-    return page([totals, *plan.notices], lines, offset)
+    totals = counted(len(items), "object") + (f"; {counted(not_shown, 'name')} not shown" if failures else "")
+    lines = (line for item in items.values() for line in _lines(plan, item))
+    return page([totals, *plan.notices], chain(failures, lines), offset)
 
 
 def allowed_statuses(statuses: Statuses) -> str:
@@ -39,9 +52,18 @@ def _lines(plan: Plan, item: Item) -> Iterator[str]:
     if record.owner:
         yield f"  owner: {record.owner}"
     if record.claimed_at:
-        age = claim_age(record)
-        yield f"  claimed_at: {record.claimed_at}" + (f" ({age} ago)" if age else "")
+        yield f"  claimed_at: {record.claimed_at}{_ago(record.claim_time())}"
+    if record.started_at not in ("", record.claimed_at):
+        yield f"  started_at: {record.started_at}{_ago(record.start_time())}"
+    if reason := block_reason(item):
+        yield f"  blocked_reason: {_indented(reason)}"
     yield from (f"  {key}: {_indented(value)}" for key, value in record.fields.items())
+    if summary := standing_of(plan, item).summary:
+        yield f"  verification: {summary}"
+    if change := since_finishing(plan, item):
+        yield f"  warning: its sources have changed since it was finished: {change.described}"
+    if change := in_new_code(plan, item):
+        yield f"  warning: its new code reads other objects than the old: {change.described}"
     if description := plan.graph.descriptions.get(item.key):
         yield f"  described in the lineage as: {_indented(description)}"
     if blockers := plan.blockers(item.key):
@@ -62,6 +84,10 @@ def _status(plan: Plan, item: Item) -> str:
         "not in the lineage": plan.has_lineage and item.key not in plan.graph.names,
     }
     return item.status.name + "".join(f" ({remark})" for remark, holds in remarks.items() if holds)
+
+
+def _ago(moment: datetime | None) -> str:
+    return f" ({elapsed} ago)" if (elapsed := age(moment)) else ""
 
 
 def _indented(text: str) -> str:

@@ -1,15 +1,15 @@
 """What happened to each object in a store's revisions, worked out from each file before and after."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from bearings.names import key_of
 from bearings.wording import shortened
-from bearings.yaml_text import YamlError
-from bearings_registry.records.record import Record, parse
+from bearings_registry.records.record import Record
 from bearings_registry.statuses import Statuses
 from bearings_registry.stores.interface import AS_A_COPY, FileChange, Revision
+from bearings_registry.verification.verdict import Verdict
+from bearings_registry.versions import Versions
 from bearings_registry.writes.change import differences
 
 
@@ -22,40 +22,25 @@ class Event(NamedTuple):
     statuses: tuple[str, str] | None  # Before and after, if both can be told.
 
 
-def events(newest_first: Sequence[Revision], statuses: Statuses) -> list[Event]:
+def events(newest_first: Sequence[Revision], statuses: Statuses, versions: Versions) -> list[Event]:
     """Newest first."""
     last_whole: dict[str, Record] = {}  # What each file said before it was broken, to compare its repair with.
     oldest_first = [
-        [_event(revision, earlier, change, statuses, last_whole) for earlier, change in _with_moves(revision.files)]
+        [_event(revision, *moved, statuses, versions, last_whole) for moved in versions.with_moves(revision.files)]
         for revision in reversed(newest_first)
     ]
     return [event for of_one_revision in reversed(oldest_first) for event in of_one_revision]
 
 
-def _with_moves(changes: Sequence[FileChange]) -> Iterator[tuple[str, FileChange]]:
-    """Each change, after the file that it began in. An object's deleted file and its new one are one change."""
-    deleted = {_identity(change.before): change for change in changes if change.after is None}
-    moves = {
-        change.file: old
-        for change in changes
-        if deleted and change.before is None and (old := deleted.pop(_identity(change.after), None))
-    }
-    left = {old.file for old in moves.values()}
-    for change in changes:
-        if old := moves.get(change.file):
-            yield old.file, change._replace(before=old.before)
-        elif change.file not in left:
-            yield change.file, change
-
-
-def _identity(content: bytes | None) -> str | bytes | None:
-    return key_of(record.name) if (record := _record(content)) else content
-
-
 def _event(
-    revision: Revision, earlier: str, change: FileChange, statuses: Statuses, last_whole: dict[str, Record]
+    revision: Revision,
+    earlier: str,
+    change: FileChange,
+    statuses: Statuses,
+    versions: Versions,
+    last_whole: dict[str, Record],
 ) -> Event:
-    file, after, readable = change.file, _record(change.after), _record(change.before)
+    file, after, readable = change.file, versions.record(change.after), versions.record(change.before)
     before = readable or last_whole.pop(earlier, None)
     name = record.name if (record := after or before) else file
     parts = [f"moved from {earlier} to {file}"] if earlier != file else []
@@ -81,19 +66,21 @@ def _event(
     return Event(revision, file, earlier, name, text, journey)
 
 
-def _record(content: bytes | None) -> Record | None:
-    try:
-        return None if content is None else parse(content)
-    except YamlError:
-        return None
-
-
 def _differences(before: Record, after: Record, old_status: str, new_status: str) -> Iterator[str]:
     if before.name != after.name:
         yield f"object {before.name} -> {after.name}"
     if old_status != new_status:
         yield f"status {old_status} -> {new_status}"
     yield from differences(before, after, width=500)
+    if before.verification != after.verification:
+        yield _verdict(after.verification)
     old, new = Counter(before.notes), Counter(after.notes)
     yield from (f"note: {shortened(note, 300)}" for note in new - old)
     yield from (f"note removed: {shortened(note, 300)}" for note in old - new)
+
+
+def _verdict(verdict: Mapping[str, Any] | None) -> str:
+    if not verdict:
+        return "verification removed"
+    read = Verdict.read(verdict)
+    return f"verification is now stale ({read.stale})" if read.stale else f"verification: {read.headline}"

@@ -1,72 +1,99 @@
 """Who changed what, and when."""
 
-import re
+import time
 from collections import Counter
-from collections.abc import Iterator
-from datetime import datetime, timedelta
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import NamedTuple
 
-from bearings.errors import UserError
 from bearings.names import key_of
 from bearings.paging import page
 from bearings.tools.call import Call
-from bearings.wording import counted, listed, shortened
+from bearings.wording import counted, listed
+from bearings.workspace import Workspace
+from bearings_registry.phrases import row
+from bearings_registry.plan import Item
 from bearings_registry.queries.events import Event, events
+from bearings_registry.queries.moments import clock, moment
 from bearings_registry.records.file_names import file_name
 from bearings_registry.registry import Registry
+from bearings_registry.statuses import Statuses
+from bearings_registry.versions import Versions
 
-_SPAN = re.compile(r"(\d{1,5}) ?(m|min|minute|h|hour|d|day|w|week)s?")
-_UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
-
-
-def history(registry: Registry, call: Call, name: str, since: str, offset: int) -> str:
-    start = _moment(since) if since else None
-    files, subject = None, ""
-    if name:
-        with registry.reading(call) as plan:
-            item = plan.find(name, broken_too=True)
-        files = {file_name(key_of(each)) for each in (item.record.name, *item.record.aliases)}
-        files |= {item.entry.file} if item.entry else set()
-        subject = f" of {item.name}"
-    found, notice = _past(registry, files, start, call)
-    objects = len({key_of(event.name) for event in found})
-    totals = counted(len(found), "change") + (subject or f" to {counted(objects, 'object')}")
-    totals += f" since {_clock(start)}" if start else ""
-    lines = (
-        " | ".join(filter(None, [_clock(revision.time), revision.author, revision.label, f"{name}: {text}"]))
-        for revision, _, _, name, text, _ in found
-    )
-    return page([totals, *_net(found), notice], lines, offset)
+_SECONDS_TO_READ_ON = 600
 
 
-def _past(registry: Registry, files: set[str] | None, start: datetime | None, call: Call) -> tuple[list[Event], str]:
-    """The events of these files, and of those that they were moved from."""
-    past = registry.store().history(files, start, call)
-    found = [event for event in events(past.revisions, registry.statuses()) if files is None or event.file in files]
-    if files is not None and (earlier := {event.earlier_file for event in found} - files):
-        return _past(registry, files | earlier, start, call)
-    return found, past.notice
+class Question(NamedTuple):
+    name: str
+    since: str
+    status: str
 
 
-def _moment(since: str) -> datetime:
-    text, now = since.strip().lower(), datetime.now().astimezone()
-    try:
-        if span := _SPAN.fullmatch(text):
-            return now - timedelta(**{_UNITS[span[2][0]]: int(span[1])})
-        if text in ("today", "yesterday"):
-            text = (now.date() - timedelta(days=text == "yesterday")).isoformat()
-        return datetime.fromisoformat(text.upper()).astimezone()
-    except (ValueError, OverflowError, OSError):
-        raise UserError(
-            f"since='{shortened(since)}' is not understood. Give an ISO date or time (2026-06-25, 2026-06-25T09:00), "
-            "or a span such as 7d or 12h."
-        ) from None
+class _Answer(NamedTuple):
+    basis: object
+    made: float
+    head: Sequence[str]
+    lines: Sequence[str]
 
 
-def _clock(moment: datetime) -> str:
-    return moment.astimezone().isoformat(sep=" ", timespec="minutes")
+class Histories:
+    """Later pages come from the list that the first page made: quickly, and unshifted by commits made meanwhile."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._registry, self._versions = workspace.shared(Registry), workspace.shared(Versions)
+        self._last: _Answer | None = None
+
+    def page(self, call: Call, question: Question, offset: int) -> str:
+        answer, basis = self._last, (question, self._workspace.project())
+        if not (offset and answer and answer.basis == basis and time.monotonic() - answer.made < _SECONDS_TO_READ_ON):
+            self._last = answer = _Answer(basis, time.monotonic(), *self._listed(call, question))
+        return page(answer.head, answer.lines, offset)
+
+    def _listed(self, call: Call, question: Question) -> tuple[list[str], list[str]]:
+        start = moment(question.since) if question.since else None
+        with self._registry.reading(call) as plan:
+            item = plan.find(question.name, broken_too=True) if question.name else None
+        found, notice = self._past(_files_of(item) if item else None, start, call)
+        shown = _moves_to(question.status, found, plan.statuses) if question.status else found
+        objects = {key_of(event.name) for event in shown}
+        totals = counted(len(shown), "change") + (
+            f" of {item.name}" if item else f" to {counted(len(objects), 'object')}"
+        )
+        totals += f" since {clock(start)}" if start else ""
+        totals += f", only moves to {question.status}" if question.status else ""
+        # Of all their changes, shown or not, so that a finish that was taken back is no progress.
+        net = _net([event for event in found if key_of(event.name) in objects])
+        return [totals, *net, *dict.fromkeys([*plan.notices, notice])], list(map(_line, shown))
+
+    def _past(self, files: set[str] | None, start: datetime | None, call: Call) -> tuple[list[Event], str]:
+        """The events of these files, and of those that they were moved from."""
+        past = self._registry.store().history(files, start, call)
+        every = events(past.revisions, self._registry.statuses(), self._versions)
+        found = [event for event in every if files is None or event.file in files]
+        if files is not None and (earlier := {event.earlier_file for event in found} - files):
+            return self._past(files | earlier, start, call)
+        return found, past.notice
 
 
-def _net(newest_first: list[Event]) -> Iterator[str]:
+def _files_of(item: Item) -> set[str]:
+    files = {file_name(key_of(each)) for each in (item.record.name, *item.record.aliases)}
+    return files | {item.entry.file} if item.entry else files
+
+
+def _moves_to(status: str, found: Sequence[Event], statuses: Statuses) -> list[Event]:
+    moves = [(key_of(each.statuses[1]), each) for each in found if each.statuses and len(set(each.statuses)) > 1]
+    if not (matching := [event for new, event in moves if new == key_of(status)]):
+        statuses.require(status)  # One that is no longer listed can still be found; a misspelt one is not "none".
+    return matching
+
+
+def _line(event: Event) -> str:
+    revision = event.revision
+    return row(clock(revision.time), revision.author, revision.label, f"{event.name}: {event.text}")
+
+
+def _net(newest_first: Sequence[Event]) -> Iterator[str]:
     """Where each object's status began and ended, so that finishing and reopening cancel out."""
     journeys: dict[str, tuple[str, str]] = {}
     for event in newest_first:

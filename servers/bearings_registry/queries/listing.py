@@ -9,14 +9,17 @@ from bearings.names import key_of, searchable, suggestion
 from bearings.paging import page
 from bearings.wording import counted, listed, shortened
 from bearings_graph import mermaid
-from bearings_registry.phrases import broken_files, claim_age
+from bearings_registry.phrases import block_reason, broken_files, in_work, row
 from bearings_registry.plan import NO_RECORD, NOT_STATUSES, NOT_WORK, Item, Plan
+from bearings_registry.progress.sources import in_new_code, since_finishing
+from bearings_registry.verification.standing import standing_of
 
 _STYLES = {
     "open": "fill:#f1f3f5,stroke:#868e96,color:#212529",
     "active": "fill:#d0ebff,stroke:#1971c2,color:#212529",
     "blocked": "fill:#ffe3e3,stroke:#c92a2a,color:#212529",
     "done": "fill:#d3f9d8,stroke:#2b8a3e,color:#212529",
+    "skipped": "fill:#ffffff,stroke:#2b8a3e,stroke-dasharray:4,color:#212529",
     "excused": "fill:#ffffff,stroke:#adb5bd,stroke-dasharray:4,color:#212529",
 }
 
@@ -60,7 +63,7 @@ class Listing:
         def describe(key: str) -> tuple[list[str], str]:
             item = items[key]
             state = ", ".join(filter(None, [item.label, item.record.owner]))
-            return [item.name, state], "excused" if item.label == NOT_WORK else item.status.category
+            return [item.name, state], _style(item)
 
         distances = {key: self._distances[key] if self._distances else 0 for key in items}
         return mermaid.diagram(list(self._head()), self._plan.graph, distances, describe, _STYLES)
@@ -78,17 +81,18 @@ class Listing:
     def _with_owner(self, items: Sequence[Item], owner: str, user: str) -> list[Item]:
         is_me = key_of(owner) == "me"
         name = user if is_me else owner
-        wanted = key_of(name)
-        if wanted not in self._owners:
-            known = sorted(self._owners.values())
+        spellings = {key for key, person in self._owners.items() if self._plan.is_same_person(person, name)}
+        if not spellings:
+            known = sorted(set(self._owners.values()))
             who = f"You are '{user}' (set by --user), who" if is_me else f"'{shortened(owner)}'"
             self._remark = f"{who} owns nothing.{suggestion(name, known)} Known owners: {listed(known, 50) or 'none'}."
             return []
-        return [item for item in items if key_of(item.record.owner) == wanted]
+        return [item for item in items if key_of(item.record.owner) in spellings]
 
     def _searchable(self, item: Item) -> str:
         record, description = item.record, self._plan.graph.descriptions.get(item.key, "")
-        return searchable(" ".join([item.name, record.name, description, *record.fields.values(), *record.notes]))
+        texts = [item.name, record.name, description, block_reason(item), *record.fields.values(), *record.notes]
+        return searchable(" ".join(texts))
 
     def _head(self) -> Iterator[str]:
         plan, items = self._plan, self._items
@@ -109,14 +113,17 @@ class Listing:
         yield from (self._remark, broken_files(plan), *plan.notices)
 
     def _line(self, item: Item) -> str:
-        record, category = item.record, item.status.category
-        parts = [item.name, item.label, record.owner]
-        if record.owner and category != "done" and (age := claim_age(record)):
-            parts.append(f"claimed {age} ago")
-        if category == "blocked" and record.notes:
-            parts.append(shortened(record.notes[-1], 200))
-        if self._plan.has_lineage and item.key not in self._plan.graph.names:
-            parts.append("not in the lineage")
+        plan, place = self._plan, ""
+        if plan.has_lineage and item.key not in plan.graph.names:
+            place = "not in the lineage"
         elif not item.is_work and item.label != NOT_WORK:
-            parts.append("outside scope")
-        return " | ".join(filter(None, [*parts, shortened(item.problem, 200)]))
+            place = "outside scope"
+        reason, standing = shortened(block_reason(item), 200), standing_of(plan, item).label
+        changed = "sources changed" if since_finishing(plan, item) or in_new_code(plan, item) else ""
+        return row(item.name, item.label, item.record.owner, in_work(item), reason, standing, changed, place)
+
+
+def _style(item: Item) -> str:
+    if item.label == NOT_WORK:
+        return "excused"
+    return "skipped" if item.status.category == "done" and not item.status.is_migrated else item.status.category

@@ -9,6 +9,11 @@ from bearings.tools.tool import Tool
 from bearings.tools.toolset import Resource, Toolset
 from bearings_registry.tools.base import RegistryTools, within_limit
 
+_SELECT = (
+    "Names or globs, by commas; +T adds upstream, T+ downstream, 2+T limits depth; "
+    "is:root (sources), kind:K, owner:O, status:S; !X excludes"
+)
+
 
 class ReadingTools(RegistryTools):
     def toolset(self) -> Toolset:
@@ -18,6 +23,7 @@ class ReadingTools(RegistryTools):
             self.list_ready,
             self.list_allowed_statuses,
             self.get_history,
+            self.get_progress,
         ]
         offered = Toolset(
             [Tool(tool) for tool in tools],
@@ -37,14 +43,14 @@ class ReadingTools(RegistryTools):
     def list_objects(
         self,
         call: Call,
-        select: Annotated[str, "Names or globs, by commas; +T adds upstream, T+ downstream, 2+T limits depth"] = "",
+        select: Annotated[str, _SELECT] = "",
         status: str = "",
         owner: Annotated[str, 'A name or "me"'] = "",
         text: Annotated[str, "Searches names, fields, notes", FREE_TEXT] = "",
         format: Literal["text", "mermaid"] = "text",
         offset: int = 0,
     ) -> str:
-        """Progress and who has what: counts, then each object's status and owner, in load order. All by default."""
+        """Who has what: each object's status and owner, in load order. For how it is going use get_progress."""
         from bearings_registry.queries import listing
 
         with self.registry.reading(call) as plan:
@@ -57,7 +63,7 @@ class ReadingTools(RegistryTools):
 
         self.workspace.project().required_lineage()
         with self.registry.reading(call) as plan:
-            return ready.ready(plan, select, offset)
+            return ready.ready(plan, call.user, select, offset)
 
     def list_allowed_statuses(self) -> str:
         """The team's statuses and their meanings."""
@@ -66,12 +72,27 @@ class ReadingTools(RegistryTools):
         return details.allowed_statuses(self.registry.statuses())
 
     def get_history(
-        self, call: Call, object: str = "", since: Annotated[str, "ISO date or time, or like 7d"] = "", offset: int = 0
+        self,
+        call: Call,
+        object: str = "",
+        since: Annotated[str, "ISO date or time, or like 7d"] = "",
+        status: Annotated[str, "Only moves to it"] = "",
+        offset: int = 0,
     ) -> str:
         """Who changed what and when, newest first. All objects by default."""
-        from bearings_registry.queries import history
+        from bearings_registry.queries.history import Histories, Question
 
-        return history.history(self.registry, call, object, since, offset)
+        return self.workspace.shared(Histories).page(call, Question(object, since, status), offset)
+
+    def get_progress(self, call: Call, select: str = "", since: str = "7d", offset: int = 0) -> str:
+        """How far along, pace, end date forecast, what was finished since (default 7d), what is blocked or stuck."""
+        from bearings_registry.progress.finishes import read_past
+        from bearings_registry.queries.moments import moment
+        from bearings_registry.queries.progress import report
+
+        start, past = moment(since), read_past(self.workspace, call)
+        with self.registry.reading(call) as plan:
+            return report(plan, past, call.user, select, start, offset)
 
     def names(self, call: Call) -> list[str]:
         with self.registry.reading(call) as plan:

@@ -1,0 +1,52 @@
+"""When the rest will be done, if the recent pace holds."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from datetime import date, datetime, timedelta
+from statistics import fmean, variance
+from typing import NamedTuple
+
+CONFIDENCE = 80  # Percent.
+FEWEST_WEEKS, MOST_WEEKS = 3, 12
+FEWEST_FINISHES = 5
+
+_WEEK = timedelta(weeks=1)
+_FARTHEST_WEEKS = 100 * 52
+# Student's t that leaves 10% on each side, by the number of weeks observed.
+_T = {3: 1.886, 4: 1.638, 5: 1.533, 6: 1.476, 7: 1.440, 8: 1.415, 9: 1.397, 10: 1.383, 11: 1.372, 12: 1.363}
+
+
+class Forecast(NamedTuple):
+    earliest: date
+    likely: date
+    latest: date
+    per_week: float
+
+
+def recent_weeks(finished: Sequence[datetime], now: datetime) -> list[int]:
+    """How many were finished in each seven days, counting back from now. Only whole weeks after the first finish."""
+    weeks = min(MOST_WEEKS, math.ceil((now - min(finished, default=now)) / _WEEK) - 1)
+    by_age = Counter(max(0, (now - moment) // _WEEK) for moment in finished)
+    return [by_age[age] for age in range(weeks)]
+
+
+def forecast(weekly: Sequence[int], remaining: int, now: datetime) -> Forecast | None:
+    """A prediction interval for the time that the rest will take; None where there is too little to go by.
+
+    That time is off in two ways: the pace is known from a few weeks only, and the weeks to come will vary as those
+    did. Both errors are ratios, so the range is even on a log scale, and reaches farther late than early.
+    """
+    if len(weekly) < FEWEST_WEEKS or sum(weekly) < FEWEST_FINISHES or not remaining:
+        return None
+    pace = fmean(weekly)
+    weeks_left = remaining / pace
+    # A few equal weeks are luck: counts vary at least as much as chance makes them (Poisson).
+    variation = math.sqrt(max(variance(weekly), pace)) / pace
+    error = variation * math.sqrt(1 / len(weekly) + 1 / weeks_left)
+    factor = math.exp(_T[len(weekly)] * error)
+
+    def after(weeks: float) -> date:
+        return (now + min(weeks, _FARTHEST_WEEKS) * _WEEK).date()
+
+    return Forecast(after(weeks_left / factor), after(weeks_left), after(weeks_left * factor), pace)

@@ -1,0 +1,108 @@
+"""Finished objects that no longer agree with the lineage."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from bearings.errors import UserError
+from bearings.names import key_of
+from bearings.wording import listed
+from bearings_registry.plan import Item, Plan
+
+
+class SourceChange(NamedTuple):
+    item: Item
+    gained: Sequence[str]
+    lost: Sequence[str]
+    unmapped: Sequence[str] = ()  # Tables that the new code starts from, and that are no record's pg_object.
+
+    @property
+    def described(self) -> str:
+        parts = {"now reads": self.gained, "no longer reads": self.lost, "no record has the pg_object": self.unmapped}
+        return "; ".join(f"{words} {listed(names, characters=500)}" for words, names in parts.items() if names)
+
+
+def since_finishing(plan: Plan, item: Item) -> SourceChange | None:
+    """How its direct sources differ from those that its record kept at finishing. A renamed source is the same one."""
+    kept = item.record.finished_sources
+    if kept is None or not item.status.is_migrated or item.key not in plan.graph.names:
+        return None
+    then = {_table_named(plan, name): name for name in kept}
+    now = plan.graph.sources[item.key]
+    gained = [plan.graph.names[key] for key in now if key not in then and key != item.key]
+    lost = [name for key, name in then.items() if key not in now]
+    return SourceChange(item, gained, lost) if gained or lost else None
+
+
+def in_new_code(plan: Plan, item: Item) -> SourceChange | None:
+    """How what its `side: target` code reads differs from what the old did.
+
+    A step that only one side has, such as a staging table or an InfoSource, has no pg_object and is looked through.
+    """
+    if not (plan.lineage.target and item.status.is_migrated and item.key in plan.graph.names):
+        return None
+    target, mapping = plan.lineage.target.graph, plan.derived(_Mapping)
+    table = mapping.table_of.get(item.key)
+    if table is None or target.is_root(table):
+        return None
+    reached = _nearest(target.sources, table, mapping.objects_of.__contains__)
+    new = {key for each in reached for key in mapping.objects_of.get(each, ())}
+    unmapped = reached - mapping.objects_of.keys()
+    old = _nearest(plan.graph.sources, item.key, lambda key: bool(plan.item(key).record.pg_object))
+    # Objects that share a table cannot be told apart by reading it.
+    same = {key for each in (item.key, *old) for key in mapping.objects_of.get(mapping.table_of.get(each, ""), ())}
+    gained, lost = new - same, old - new - set(mapping.objects_of[table])
+    if unmapped:  # Any of those may be a source whose record lacks its pg_object.
+        lost = {key for key in lost if key in plan.graph.sources[item.key] and plan.item(key).record.pg_object}
+    if not (gained or lost):
+        return None
+    return SourceChange(item, _names(plan, gained), _names(plan, lost), target.named(sorted(unmapped)))
+
+
+class _Mapping:
+    """The new platform's tables and the objects whose pg_object they are."""
+
+    def __init__(self, plan: Plan) -> None:
+        tables = plan.lineage.target.graph.names if plan.lineage.target else {}
+        by_last_part: dict[str, list[str]] = {}
+        for table in tables:
+            by_last_part.setdefault(table.rpartition(".")[2], []).append(table)
+        self.table_of: dict[str, str] = {}
+        self.objects_of: dict[str, list[str]] = {}
+        for item in map(plan.item, plan.keys()):
+            name = key_of(item.record.pg_object.replace('"', ""))
+            # Either may leave out the schema, as long as only one table can be meant.
+            alike = [each for each in by_last_part.get(name.rpartition(".")[2], ()) if _one_ends_the_other(each, name)]
+            if name in tables or len(alike) == 1:
+                table = self.table_of[item.key] = name if name in tables else alike[0]
+                self.objects_of.setdefault(table, []).append(item.key)
+
+
+def _one_ends_the_other(first: str, second: str) -> bool:
+    return first.endswith(f".{second}") or second.endswith(f".{first}")
+
+
+def _nearest(sources: Mapping[str, Sequence[str]], start: str, is_mapped: Callable[[str], bool]) -> set[str]:
+    """The first mapped table on each way upstream, or the root of a way that has none."""
+    seen, queue, found = {start}, list(sources[start]), set()
+    for table in queue:
+        if table not in seen:
+            seen.add(table)
+            if is_mapped(table) or set(sources[table]) <= {table}:
+                found.add(table)
+            else:
+                queue += sources[table]
+    return found
+
+
+def _table_named(plan: Plan, name: str) -> str:
+    key = key_of(name)
+    if key in plan.graph.names or not plan.knows(name):
+        return key
+    with suppress(UserError):  # Several records have it as an alias.
+        return plan.find(name, broken_too=True).key
+    return key
+
+
+def _names(plan: Plan, keys: Iterable[str]) -> list[str]:
+    return [plan.item(key).name for key in sorted(keys)]

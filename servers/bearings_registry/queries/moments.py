@@ -1,0 +1,30 @@
+"""The `since` argument, and times as replies show them."""
+
+import re
+from datetime import datetime, timedelta
+
+from bearings.errors import UserError
+from bearings.wording import shortened
+
+_SPAN = re.compile(r"(\d{1,5}) ?(m|min|minute|h|hour|d|day|w|week)s?")
+_UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+
+
+def moment(since: str) -> datetime:
+    text, now = since.strip().lower(), datetime.now().astimezone()
+    days_back = {"today": 0, "yesterday": 1, "this week": now.weekday(), "this month": now.day - 1}
+    try:
+        if span := _SPAN.fullmatch(text):
+            return now - timedelta(**{_UNITS[span[2][0]]: int(span[1])})
+        if text in days_back:
+            text = (now.date() - timedelta(days=days_back[text])).isoformat()
+        return datetime.fromisoformat(text.upper()).astimezone()
+    except (ValueError, OverflowError, OSError):
+        raise UserError(
+            f"since='{shortened(since)}' is not understood. Give an ISO date or time (2026-06-25, 2026-06-25T09:00), "
+            "or a span such as 7d or 12h."
+        ) from None
+
+
+def clock(time: datetime) -> str:
+    return time.astimezone().isoformat(sep=" ", timespec="minutes")
