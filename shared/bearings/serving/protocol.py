@@ -1,7 +1,7 @@
 """Offers a toolset over MCP."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from typing import Any, TypeVar
 from urllib.parse import unquote
@@ -9,6 +9,7 @@ from urllib.parse import unquote
 import anyio.from_thread
 import anyio.to_thread
 from mcp import MCPError, types
+from mcp.server.apps import APP_MIME_TYPE, EXTENSION_ID, client_supports_apps
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
@@ -18,7 +19,7 @@ from bearings.names import key_of
 from bearings.text import sendable
 from bearings.tools.call import Call
 from bearings.tools.tool import Reply, Tool
-from bearings.tools.toolset import Toolset
+from bearings.tools.toolset import App, Toolset
 
 _T = TypeVar("_T")
 _Context = ServerRequestContext[Any, Any]
@@ -32,8 +33,8 @@ def mcp_server(toolset: Toolset, user: Callable[[], str]) -> Server[Any]:
     `user` is asked on each request, because over HTTP the request's token decides.
     """
     handlers = _Handlers(toolset, user)
-    prompts, resources = bool(toolset.prompts), bool(toolset.resources)
-    return Server(
+    prompts, resources = bool(toolset.prompts), bool(toolset.resources or toolset.apps)
+    server = Server(
         toolset.name,
         version=version("bearings-mcp"),
         instructions=toolset.instructions,
@@ -46,6 +47,9 @@ def mcp_server(toolset: Toolset, user: Callable[[], str]) -> Server[Any]:
         on_read_resource=handlers.read_resource if resources else None,
         on_completion=handlers.complete if resources else None,
     )
+    if toolset.apps:
+        server.extensions[EXTENSION_ID] = {}
+    return server
 
 
 class _Handlers:
@@ -57,9 +61,10 @@ class _Handlers:
         self._threads = anyio.CapacityLimiter(_MOST_CALLS_AT_ONCE)
 
     async def list_tools(self, context: _Context, params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(
-            tools=[types.Tool(**tool.definition(), annotations=_hints(tool)) for tool in self._toolset.tools]
-        )
+        tools = [_listed(tool) for tool in self._toolset.tools]
+        for app in self._apps_for(context):
+            tools += [_listed(app.show, resourceUri=app.uri), _listed(app.fetch, visibility=["app"])]
+        return types.ListToolsResult(tools=tools)
 
     async def call_tool(self, context: _Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         reply = await self._run(context, params.name, params.arguments or {})
@@ -77,7 +82,9 @@ class _Handlers:
         raise _refusal(f"Unknown prompt. The prompts are: {', '.join(each.name for each in self._toolset.prompts)}.")
 
     async def list_resources(self, context: _Context, params: object) -> types.ListResourcesResult:
-        return types.ListResourcesResult(resources=[])  # Thousands of names are found by completion instead.
+        # Not the thousands of names, which are found by completion instead.
+        pages = [types.Resource(uri=app.uri, name=app.name, mime_type=APP_MIME_TYPE) for app in self._apps_for(context)]
+        return types.ListResourcesResult(resources=pages)
 
     async def list_templates(self, context: _Context, params: object) -> types.ListResourceTemplatesResult:
         return types.ListResourceTemplatesResult(
@@ -92,6 +99,11 @@ class _Handlers:
     async def read_resource(
         self, context: _Context, params: types.ReadResourceRequestParams
     ) -> types.ReadResourceResult:
+        for app in self._toolset.apps:
+            if params.uri == app.uri:
+                meta = {"ui": {"prefersBorder": True}}
+                page = types.TextResourceContents(uri=app.uri, mime_type=APP_MIME_TYPE, text=app.html(), _meta=meta)
+                return types.ReadResourceResult(contents=[page])
         for template, resource in self._templates.items():
             if params.uri.startswith(prefix := template.removesuffix("{name}")):
                 name = unquote(params.uri.removeprefix(prefix))
@@ -119,6 +131,10 @@ class _Handlers:
         completion = types.Completion(values=values, total=len(names), has_more=len(values) < len(names))
         return types.CompleteResult(completion=completion)
 
+    def _apps_for(self, context: _Context) -> Sequence[App]:
+        """Only lists ask this. Over HTTP an older host's capabilities are forgotten, so no call is refused for them."""
+        return self._toolset.apps if client_supports_apps(context) else ()
+
     async def _run(self, context: _Context, tool: str, arguments: dict[str, Any]) -> Reply:
         reply = await self._in_thread(context, lambda call: self._toolset.run(tool, arguments, call))
         writes = any(each.writes for each in self._toolset.tools if each.name == tool)
@@ -138,14 +154,19 @@ class _Handlers:
             with anyio.move_on_after(CALL_SECONDS):
                 return await anyio.to_thread.run_sync(work, call, abandon_on_cancel=True, limiter=self._threads)
             return None
+        except anyio.get_cancelled_exc_class():
+            call.cancelled.set()
+            raise
         finally:
             # A thread cannot be stopped, but one whose call was cancelled must start no commit.
             call.deadline = 0
 
 
-def _hints(tool: Tool) -> types.ToolAnnotations:
-    is_destructive = tool.overwrites if tool.writes else None
-    return types.ToolAnnotations(read_only_hint=not tool.writes, destructive_hint=is_destructive, open_world_hint=False)
+def _listed(tool: Tool, **ui: object) -> types.Tool:
+    hints = types.ToolAnnotations(
+        read_only_hint=not tool.writes, destructive_hint=tool.overwrites if tool.writes else None, open_world_hint=False
+    )
+    return types.Tool(**tool.definition(), annotations=hints, _meta={"ui": ui} if ui else None)
 
 
 def _refusal(message: str) -> MCPError:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from bearings.errors import UserError
+from bearings.limits import REPLY_CHARACTERS
 from bearings.paging import clipped
 from bearings.text import sendable
 from bearings.tools.call import Call
@@ -33,6 +34,7 @@ class Tool:
         writes: bool = False,
         overwrites: bool = False,
         choices: Mapping[str, Sequence[str]] | None = None,
+        reply_characters: int = REPLY_CHARACTERS,
     ) -> None:
         self.name = function.__name__
         self.description = " ".join((function.__doc__ or "").split())
@@ -40,6 +42,7 @@ class Tool:
         self.overwrites = overwrites
         self._function = function
         self._choices = choices or {}
+        self._reply_characters = reply_characters
         declared = inspect.signature(function, eval_str=True).parameters.values()
         self._call_names = [parameter.name for parameter in declared if parameter.annotation is Call]
         self._parameters = {each.name: Parameter.of(each) for each in declared if each.annotation is not Call}
@@ -58,10 +61,10 @@ class Tool:
                 **bind(self.name, self._parameters, arguments), **dict.fromkeys(self._call_names, call)
             )
 
-        return reply_of(self.name, answer)
+        return reply_of(self.name, answer, self._reply_characters)
 
 
-def reply_of(name: str, answer: Callable[[], str]) -> Reply:
+def reply_of(name: str, answer: Callable[[], str], most: int = REPLY_CHARACTERS) -> Reply:
     """Whatever happens, text that is safe to send."""
     try:
         text, is_error = answer(), False
@@ -73,4 +76,4 @@ def reply_of(name: str, answer: Callable[[], str]) -> Reply:
         _log.exception("%s failed", name)
         text = f"{name} hit a bug in Bearings ({type(error).__name__}). The details are in the server's log."
         is_error = True
-    return Reply(clipped(sendable(text)), is_error)
+    return Reply(clipped(sendable(text), most), is_error)

@@ -32,28 +32,49 @@ class Resource:
 
 
 @dataclass(frozen=True)
+class App:
+    """A page in the chat. Only a host with the MCP Apps extension is told of it, or of its two tools."""
+
+    name: str
+    html: Callable[[], str]  # Holds no data, since a host may cache it.
+    show: Tool  # For the model.
+    fetch: Tool  # For the page.
+
+    @property
+    def uri(self) -> str:
+        return f"ui://bearings/{self.name}"
+
+
+@dataclass(frozen=True)
 class Toolset:
     tools: Sequence[Tool]
     prompts: Sequence[Prompt] = ()
     resources: Sequence[Resource] = ()
+    apps: Sequence[App] = ()
     withheld: Mapping[str, str] = field(default_factory=dict)  # Tools that are not offered, and why.
     name: str = "bearings"
     instructions: str = ""
     topic: str = ""
 
+    @property
+    def all_tools(self) -> list[Tool]:
+        """All that some host's model may be offered."""
+        return [*self.tools, *(app.show for app in self.apps)]
+
     def run(self, name: str, arguments: Mapping[str, object], call: Call) -> Reply:
-        offered = {tool.name: tool for tool in self.tools}
-        if name in offered:
-            return offered[name].run(arguments, call)
+        for tool in (*self.all_tools, *(app.fetch for app in self.apps)):
+            if tool.name == name:
+                return tool.run(arguments, call)
         if name in self.withheld:
             return Reply(f"{name} is not offered: {self.withheld[name]}", is_error=True)
+        offered = [tool.name for tool in self.tools]
         hint = suggestion(name, offered) or f" The tools are: {', '.join(offered) or 'none'}."
         return Reply(f"Unknown tool {shortened(name)!r}.{hint}", is_error=True)
 
     def narrowed(self, settings: Settings) -> "Toolset":
         """Apply --read-only and --tools. Naming a tool does not bring a write back."""
         withheld = {}
-        for tool in self.tools:
+        for tool in self.all_tools:
             if settings.read_only and tool.writes:
                 withheld[tool.name] = "this server is read-only. Start it without --read-only to write."
             elif settings.tools and tool.name not in settings.tools:
@@ -67,6 +88,7 @@ class Toolset:
             tools=[tool for tool in self.tools if tool.name not in withheld],
             prompts=[prompt for prompt in self.prompts if withheld.keys().isdisjoint(prompt.needs)],
             resources=[resource for resource in self.resources if resource.tool not in withheld],
+            apps=[app for app in self.apps if app.show.name not in withheld],
             withheld={**self.withheld, **withheld},
         )
 
@@ -81,5 +103,6 @@ def joined(toolsets: Sequence[Toolset]) -> Toolset:
         tools=[tool for toolset in toolsets for tool in toolset.tools],
         prompts=[prompt for toolset in toolsets for prompt in toolset.prompts],
         resources=[resource for toolset in toolsets for resource in toolset.resources],
+        apps=[app for toolset in toolsets for app in toolset.apps],
         withheld={name: why for toolset in toolsets for name, why in toolset.withheld.items()},
     )

@@ -86,10 +86,12 @@ def test_more_busy_tools_than_the_default_thread_pool_do_not_stop_the_wire(host)
 
 
 def test_cancelling_a_call_ends_its_deadline_so_that_no_commit_starts(host):
+    host.ask("keep_call")
     number = host.send("tools/call", name="wait_for_deadline", arguments={})
     assert host.ask("has_happened", event="waiting") == "True"
     host.notify("notifications/cancelled", requestId=number)
     assert host.ask("has_happened", event="told_to_stop") == "True"
+    assert host.ask("were_cancelled") == "[False, True]"
 
 
 def test_stray_output_never_reaches_the_wire_and_the_end_of_input_ends_the_server():
@@ -99,6 +101,12 @@ def test_stray_output_never_reaches_the_wire_and_the_end_of_input_ends_the_serve
         status, rest = host.hang_up()
     assert status == 0
     assert all(json.loads(line)["jsonrpc"] == "2.0" for line in rest.splitlines())
+
+
+def test_a_call_that_runs_out_of_time_was_not_cancelled():
+    with Host([*UNRULY, "1"]) as host:
+        host.call("wait_for_deadline")
+        assert host.ask("were_cancelled") == "[False]"
 
 
 def test_a_tool_that_never_returns_gets_an_answer_at_the_limit():

@@ -13,6 +13,7 @@ from bearings.tools.toolset import Toolset
 
 protocol.CALL_SECONDS = float(sys.argv[1]) if sys.argv[1:] else protocol.CALL_SECONDS
 gate, waiting, told_to_stop = threading.Event(), threading.Event(), threading.Event()
+kept = []
 
 
 def echo(text: str) -> str:
@@ -66,11 +67,21 @@ def open_gate() -> str:
 
 
 def wait_for_deadline(call: Call) -> str:
+    kept.append(call)
     waiting.set()
     while call.seconds_left:
         time.sleep(0.01)
     told_to_stop.set()
     return "stopped"
+
+
+def keep_call(call: Call) -> str:
+    kept.append(call)
+    return "kept"
+
+
+def were_cancelled() -> str:
+    return str([call.cancelled.is_set() for call in kept])
 
 
 def has_happened(event: str) -> str:
@@ -88,6 +99,8 @@ TOOLS = [
     wait_at_gate,
     open_gate,
     wait_for_deadline,
+    keep_call,
+    were_cancelled,
     has_happened,
 ]
 WRITES = [Tool(append, writes=True), Tool(replace, overwrites=True)]
