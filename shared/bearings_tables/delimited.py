@@ -11,6 +11,7 @@ from bearings.errors import UserError
 from bearings.limits import FILE_BYTES
 from bearings.text import decode
 from bearings_tables.model import Cells, Row, Sheet, Workbook
+from bearings_tables.sap_list import is_sap_list, sap_list_rows
 
 CSV_LINES = 5_000_000
 _SEPARATORS = "\t;,|"  # The first wins a tie.
@@ -28,12 +29,28 @@ def read_delimited(file: str, data: bytes, encoding: str, separator: str) -> Wor
         raise UserError(f"{file} is empty. If it is being saved or copied, ask again.")
     text = decoded.text.removesuffix("\x1a")  # The end-of-file mark that `copy` appends on Windows.
     _refuse_other_formats(file, text[:4096])
+    is_list = not separator and is_sap_list(text)
+    cells = Cells(_sap_rows(file, text) if is_list else _csv_rows(file, text, separator))
+    return Workbook(file, [Sheet(file, "", lambda: cells)], "" if decoded.is_unicode else decoded.encoding)
+
+
+def _sap_rows(file: str, text: str) -> list[Row]:
+    rows: list[Row] = []
+    for number, cells in sap_list_rows(file, _lines(text)):
+        rows += [()] * (number - 1 - len(rows))  # So that a row's number is its line's.
+        rows.append(tuple(cells))
+    return rows
+
+
+def _csv_rows(file: str, text: str, separator: str) -> list[Row]:
     if declared := _DECLARED.match(text):
         text = text[declared.end() :]
     csv.field_size_limit(FILE_BYTES)
     delimiter = _checked(separator) if separator else declared[1] if declared else _likeliest_separator(text)
-    cells = Cells(_rows(file, text, delimiter))
-    return Workbook(file, [Sheet(file, "", lambda: cells)], "" if decoded.is_unicode else decoded.encoding)
+    try:
+        return list(map(tuple, _parsed(_lines(text), delimiter, strict=True)))
+    except csv.Error:
+        return list(_rows_with_stray_quotes(file, list(_lines(text)), delimiter))
 
 
 def _refuse_other_formats(file: str, start: str) -> None:
@@ -62,13 +79,6 @@ def _likeliest_separator(text: str) -> str:
         return widths.total() + max(widths.values(), default=0)
 
     return max(_SEPARATORS, key=evenness)
-
-
-def _rows(file: str, text: str, separator: str) -> list[Row]:
-    try:
-        return list(map(tuple, _parsed(_lines(text), separator, strict=True)))
-    except csv.Error:
-        return list(_rows_with_stray_quotes(file, list(_lines(text)), separator))
 
 
 def _rows_with_stray_quotes(file: str, lines: list[str], separator: str) -> Iterator[Row]:
