@@ -22,11 +22,14 @@ class People:
     def __bool__(self) -> bool:
         return bool(self._names)
 
+    def __contains__(self, name: str) -> bool:
+        return key_of(name) in self._by_key
+
     def resolve(self, name: str) -> str:
         return self._by_key.get(key_of(name)) or tidy(name)
 
     def require(self, name: str) -> str:
-        if self and key_of(name) not in self._by_key:
+        if self and name not in self:
             raise UserError(
                 f"Unknown person '{shortened(name)}'.{suggestion(name, self._spellings)} The team is: "
                 f"{listed(self._names, 50)}. To add someone, edit `registry.people` in bearings.yaml."

@@ -197,6 +197,13 @@ class Plan:
             and not any(self.item(source).is_unfinished for source in self.sources(item.key))
         )
 
+    def in_scope(self, key: str) -> bool:
+        return not self.settings.scope or key in self._scope
+
+    def is_excused(self, key: str) -> bool:
+        """Whether the table is not work for as long as it has no status or owner."""
+        return not self._is_work(key, is_taken_up=False)
+
     def owners(self) -> dict[str, str]:
         """The key of each owner as the records write it, and one name for that person."""
         written = {entry.record.owner for entry in self.catalog.files.values()}
@@ -239,9 +246,7 @@ class Plan:
     def _is_work(self, key: str, *, is_taken_up: bool) -> bool:
         if key not in self.graph.names:
             return True
-        if self.settings.scope and key not in self._scope:
-            return False
-        return is_taken_up or self.settings.roots == "work" or not self.graph.is_root(key)
+        return self.in_scope(key) and (is_taken_up or self.settings.roots == "work" or not self.graph.is_root(key))
 
     @cached_property
     def _scope(self) -> Collection[str]:

@@ -8,28 +8,37 @@ from bearings.names import key_of
 from bearings.wording import shortened
 from bearings_cli.status_sheets.cells import cell_text, repeats
 from bearings_cli.status_sheets.reading import Statement
-from bearings_registry.api import Change, Item, Record, Status
+from bearings_registry.api import Change, Item, Plan, Record, Status
+from bearings_registry.writes.ownership import give, named_owner
+from bearings_registry.writes.transitions import record_progress
 
 _SIGNATURE = re.compile(r"\A\d{4}-\d\d-\d\d [^:\n]+: ")
 
 
-def change_to(item: Item, statements: Sequence[Statement], statuses: Sequence[Status], user: str) -> Change:
+def change_to(plan: Plan, item: Item, statements: Sequence[Statement], statuses: Sequence[Status], user: str) -> Change:
     """`statuses` are those that the statements give. The user signs notes, and gains nothing else."""
     change, record = Change(item), item.record
     if _agreed("status", (status.name for status in statuses)):
         change.set_status(statuses[0])
-    owner = _agreed("owner", (statement.owner for statement in statements))
+    owner = _agreed("owner", (plan.person(statement.owner) for statement in statements))
     if owner and not repeats(owner, record.owner):
-        change.set_owner(owner)
+        give(plan, change, named_owner(plan, owner))
     elif not owner and change.status != item.status and change.status.category == "open":
         change.set_owner("")  # As in any update: an open object that kept its owner would never be ready.
-    if item.status.category == "done" and change.status.category != "done":
+    if change.reopens:
         change.restart_claim()
     change.set_fields(_new_fields(record, statements))
-    for note in dict.fromkeys(note for statement in statements for note in statement.notes):
-        if not any(repeats(note, old) or repeats(note, _SIGNATURE.sub("", old)) for old in record.notes):
-            change.add_note(user, note)
+    notes = _new_notes(record, statements)
+    for note in notes:
+        change.add_note(user, note)
+    record_progress(plan, change, notes[-1] if notes else "")
     return change
+
+
+def _new_notes(record: Record, statements: Sequence[Statement]) -> list[str]:
+    recorded = [*record.notes, *(_SIGNATURE.sub("", note) for note in record.notes)]
+    stated = dict.fromkeys(note for statement in statements for note in statement.notes)
+    return [note for note in stated if not any(repeats(note, old) for old in recorded)]
 
 
 def _new_fields(record: Record, statements: Sequence[Statement]) -> dict[str, str]:
@@ -37,10 +46,12 @@ def _new_fields(record: Record, statements: Sequence[Statement]) -> dict[str, st
     for statement in statements:
         for name, value in statement.fields:
             stated.setdefault(key_of(name), []).append((name, value))
-    recorded = [(key_of(cell_text(name)), value) for name, value in record.fields.items()]
+    recorded: dict[str, list[str]] = {}
+    for name, value in record.fields.items():
+        recorded.setdefault(key_of(cell_text(name)), []).append(value)
     fields = {}
     for key, pairs in stated.items():
-        if not all(any(key == old_key and repeats(value, old) for old_key, old in recorded) for _, value in pairs):
+        if not all(any(repeats(value, old) for old in recorded.get(key, ())) for _, value in pairs):
             name = pairs[0][0]
             fields[name] = _agreed(name, (value for _, value in pairs))
     return fields

@@ -8,6 +8,7 @@ from bearings.names import key_of
 from bearings_cli.status_sheets.cells import cell_text
 from bearings_cli.status_sheets.headers import DERIVED, LAST_NOTE, LEADING, field_header, marked_field
 from bearings_registry.api import Item, Plan
+from bearings_registry.verification.standing import standing_of
 
 # `Jira` and `jira` share a column. Should one record have both, the second is told apart by its number.
 _FieldColumn = tuple[str, int]
@@ -46,6 +47,12 @@ def _row(plan: Plan, item: Item, columns: Sequence[_FieldColumn]) -> list[str | 
         *(values.get(column, "") for column in columns),
         plan.graph.wave_of.get(item.key, ""),
         ", ".join(blocker.name for blocker in plan.blockers(item.key)),
+        _verdict(plan, item),
         item.record.notes[-1] if item.record.notes else "",
     ]
     return [cell_text(cell) if isinstance(cell, str) else cell for cell in cells]
+
+
+def _verdict(plan: Plan, item: Item) -> str:
+    standing = standing_of(plan, item)
+    return f"stale {standing.result}" if standing.stale else standing.result

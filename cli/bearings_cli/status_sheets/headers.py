@@ -5,11 +5,12 @@ from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from bearings.names import key_of, searchable, tidy
+from bearings_registry.records.record import PROGRESS_KEYS
 
 Role = Literal["object", "status", "owner", "note", "field", "ignored"]
 
 LEADING = ("object", "status", "owner")
-DERIVED = ("wave", "blockers")
+DERIVED = ("wave", "blockers", "verification")
 LAST_NOTE = "last_note"
 _FIELD_MARK = "field:"
 _LONGEST = 100  # Any cell near the top may be judged, a long note too.
@@ -70,6 +71,8 @@ class Header(NamedTuple):
 def read_header(cell: str) -> Header:
     text = tidy(cell)
     words = _WORD.findall(searchable(_CAMEL_HUMP.sub(" ", text[:_LONGEST])))
+    if key_of(Header(text, "field").field_name) in PROGRESS_KEYS:
+        return Header(text, "ignored")
     if Header(text, "field").is_marked_field or key_of(text) == "pg_object":
         return Header(text, "field")
     if not text or " ".join(words) in _IGNORED:

@@ -10,7 +10,9 @@ from bearings_cli.status_sheets.comparing import change_to
 from bearings_cli.status_sheets.places import rows_named
 from bearings_cli.status_sheets.problems import Problems
 from bearings_cli.status_sheets.reading import Statement, read_statuses
-from bearings_registry.api import NOT_STATUSES, Change, Decision, Item, Plan, Status, is_held_by_another
+from bearings_registry.api import NOT_STATUSES, Change, Decision, Item, Plan, Status
+from bearings_registry.writes.ownership import is_held_by_another, new_owners
+from bearings_registry.writes.transitions import enforce
 from bearings_tables import Workbook
 
 
@@ -34,7 +36,8 @@ class Import:
                 self._problems.add(item.name, [statement.place for statement in statements], str(error))
         if problems := list(self._problems.lines(self._plan)):
             raise UserError("\n".join(["Nothing was written.", *self._sheet.summary, *problems]))
-        return Decision("import", self._changes, list(self._report()))
+        remarks = [*enforce(self._plan, self._changes), *new_owners(self._plan, self._changes, self._user)]
+        return Decision("import", self._changes, list(self._report(remarks)))
 
     def _is_known(self, name: str) -> bool:
         return key_of(name) in self._keys or self._plan.knows(name)
@@ -76,7 +79,7 @@ class Import:
 
     def _weigh(self, item: Item, statements: Sequence[Statement]) -> None:
         statuses = [status for statement in statements if (status := self._status(statement, item))]
-        change = change_to(item, statements, statuses, self._user)
+        change = change_to(self._plan, item, statements, statuses, self._user)
         # With no lineage the records are the only list of the work, so a new name is news whatever its status.
         change.creates = not self._plan.has_lineage
         if not change:
@@ -91,19 +94,20 @@ class Import:
         item = change.item
         if item.problem:
             return f"the record of {item.name} is broken. Fix {item.problem}"
-        if is_held_by_another(item, self._user):
+        if is_held_by_another(self._plan, item, self._user):
             return (
                 f"{item.name} is held by {item.record.owner}, and you are {self._user}. Left out: {change.described()}"
             )
         return ""
 
-    def _report(self) -> Iterator[str]:
+    def _report(self, remarks: Sequence[str]) -> Iterator[str]:
         """What matters most comes last, where a terminal leaves it in sight."""
         for change in self._changes:
             yield f"{change.item.name}: {change.described()}"
         yield from self._sheet.summary
         skipped = sorted(self._sheet.skipped.items(), key=lambda pair: pair[1][0])
         yield from (f"Skipped {rows_named(places)}: {reason}" for reason, places in skipped)
+        yield from remarks
         new = sum(not change.item.entry for change in self._changes)
         totals = f"{counted(len(self._changes), 'object')} changed ({new} new), {self._unchanged} unchanged"
         rows = {place for _, places in skipped for place in places}

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -23,6 +23,8 @@ _NOT_FIELDS = {*CORE_KEYS, *PROGRESS_KEYS}
 _ONE_VALUE = ("object", "status", "owner", "claimed_at", "pg_object")
 _KNOWN_KEYS = {*CORE_KEYS, "pg_object", "aliases"}
 _NUMBER_SIGN = re.compile(r"[ \t]+#\d[^\r\n]*")
+TOOK_OVER = "took over from"  # Starts the note that an override leaves.
+_TAKE_OVER_NOTE = re.compile(rf"\d{{4}}-\d\d-\d\d [^:]+: {TOOK_OVER} ")
 # What people write for no owner.
 NOBODY = {"-", "--", "–", "—", "?", "n/a", "none", "nobody", "tbd", "unassigned"}
 NOBODY |= {"нет", "никто", "не назначен", "не назначено"}
@@ -39,6 +41,7 @@ class Record:
     aliases: tuple[str, ...] = ()
     finished_sources: tuple[str, ...] | None = None  # None if they were not recorded.
     verification: Mapping[str, Any] | None = None  # The verdict. As everywhere in a record, its numbers are text.
+    verification_key: str = ""  # As this file spells it, whether it holds a verdict or the team's own text.
 
     @property
     def status(self) -> str:
@@ -64,12 +67,8 @@ class Record:
     @property
     def blocked_reason(self) -> str:
         """Means something only while the status is a blocked one."""
-        return self.values.get("blocked_reason") or (self.notes[-1] if self.notes else "")
-
-    @property
-    def verification_key(self) -> str:
-        """That key as this file spells it, whether it holds a verdict or the team's own text; empty if it is absent."""
-        return _verification_key(self.values)
+        written = (note for note in reversed(self.notes) if not _TAKE_OVER_NOTE.match(note))
+        return self.values.get("blocked_reason") or next(written, "")
 
     @property
     def fields(self) -> dict[str, str]:
@@ -132,21 +131,26 @@ def parse(content: bytes) -> Record:
     return _record(tidy(name), given, _notes(nodes["notes"], text) if notes else ())
 
 
+def data_of(content: bytes) -> dict[str, Value]:
+    """The values of a record that parses, with their lists and mappings as they are."""
+    data = yaml_text.load(decode(content).text)
+    return {canonical_key(key): value for key, value in data.items() if value is not None}
+
+
 def _record(name: str, given: Mapping[str, Any], notes: tuple[str, ...]) -> Record:
     values = {key: tidy(shown) if key in _ONE_VALUE else shown for key in given if (shown := _shown(given[key]))}
-    sources, verdict = given.get("finished_sources"), given.get(_verification_key(values))
+    sources = given.get("finished_sources")
+    spellings = [key for key in values if key_of(key) == VERIFICATION]
+    verdicts = [key for key in spellings if isinstance(given[key], dict)]
     return Record(
         name,
         values,
         notes,
         aliases=names_in(given.get("aliases")),
         finished_sources=None if sources in (None, "") else names_in(sources),
-        verification=verdict if isinstance(verdict, dict) and verdict else None,
+        verification=given[verdicts[0]] if verdicts else None,
+        verification_key=(*verdicts, *spellings, "")[0],
     )
-
-
-def _verification_key(keys: Collection[str]) -> str:
-    return VERIFICATION if VERIFICATION in keys else next((key for key in keys if key_of(key) == VERIFICATION), "")
 
 
 def _time(text: str) -> datetime | None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Annotated
 
+from bearings.errors import UserError
 from bearings.tools.call import Call
 from bearings.tools.tool import Tool
 from bearings.tools.toolset import Toolset
@@ -14,7 +15,14 @@ class WritingTools(RegistryTools):
     def toolset(self) -> Toolset:
         project = self.project_at_start()
         choices = {"status": Statuses(project.registry.statuses).names if project else []}
-        tools: list[Callable[..., str]] = [self.claim_object, self.release_object, self.update_objects, self.add_note]
+        tools: list[Callable[..., str]] = [
+            self.claim_object,
+            self.claim_next,
+            self.release_object,
+            self.update_objects,
+            self.add_note,
+            self.undo_change,
+        ]
         return Toolset([Tool(tool, writes=True, choices=choices) for tool in tools])
 
     def claim_object(self, call: Call, object: str, take_over: bool = False) -> str:
@@ -23,6 +31,12 @@ class WritingTools(RegistryTools):
         from bearings_registry.writes import actions
 
         return self.registry.write(call, lambda plan: actions.claim(plan, call.user, object, take_over))
+
+    def claim_next(self, call: Call, select: str = "") -> str:
+        """Take the best ready object. Two agents never get the same one."""
+        from bearings_registry.writes import actions
+
+        return self.registry.write(call, lambda plan: actions.claim_next(plan, call.user, select))
 
     def release_object(self, call: Call, object: str, note: str = "", take_over: bool = False) -> str:
         """Give up a claim, unfinished. To finish use update_objects."""
@@ -33,25 +47,40 @@ class WritingTools(RegistryTools):
     def update_objects(
         self,
         call: Call,
-        objects: list[str],
+        objects: Annotated[list[str] | None, "Up to 500 exact names"] = None,
+        select: Annotated[str, 'Or up to 5000, like "is:root" (sources) or "owner:X, !status:done"'] = "",
+        count: Annotated[int, "Number selected; without it select only previews"] = 0,
         status: str = "",
         owner: Annotated[str, "Hands the work to this person"] = "",
         note: str = "",
-        fields: Annotated[dict[str, str] | None, "Free fields; an empty value clears one"] = None,
+        fields: Annotated[
+            dict[str, str] | None, "Free fields; empty clears. pg_object: Postgres name. Renamed table: aliases=NEW"
+        ] = None,
         take_over: bool = False,
         create: Annotated[bool, "Allow names not in the lineage"] = False,
     ) -> str:
-        """Finish, block, reopen or reassign up to 500 objects by exact name, in one commit for the team. take_over as
-        in claim_object."""
-        from bearings_registry.writes import actions
+        """Finish, block, skip, reopen or reassign objects, in one commit for the team. take_over as in claim_object."""
+        from bearings_registry.writes import updating
 
-        names, wanted = within_limit(objects), actions.Update(status, owner, note, fields or {}, take_over, create)
-        return self.registry.write(call, lambda plan: actions.update(plan, call.user, names, wanted))
+        if bool(objects) == bool(select):
+            raise UserError("Give either objects (exact names) or select (a selector), and not both.")
+        wanted = updating.Update(status, owner, note, fields or {}, take_over, create)
+        if objects:
+            names = within_limit(objects)
+            return self.registry.write(call, lambda plan: updating.update_named(plan, call.user, names, wanted))
+        return self.registry.write(call, lambda plan: updating.update_selected(plan, call.user, select, count, wanted))
 
     def add_note(self, call: Call, object: str, note: str) -> str:
         """Add a note to anyone's object; the status stays. All notes are shared and permanent: use neutral words."""
         from bearings_registry.writes import actions
 
-        return self.registry.write(
-            call, lambda plan: actions.add_note(plan, call.user, object, note), self_contained=True
-        )
+        return self.registry.write(call, lambda plan: actions.add_note(plan, call.user, object, note))
+
+    def undo_change(self, call: Call, object: str) -> str:
+        """Put back the user's last change to this object, with all else in that commit. Notes stay."""
+        from bearings_registry.writes import undoing
+
+        # Chosen once: a write that lost a race to the same undo must not go on to undo that.
+        with self.registry.reading(call) as plan:
+            commit = undoing.commit_to_undo(plan, self.registry.store(), call, object)
+        return self.registry.write(call, lambda plan: undoing.undo(plan, call.user, commit))

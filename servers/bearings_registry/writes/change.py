@@ -12,7 +12,15 @@ from bearings_registry.limits import NAME_CHARACTERS, NOTE_CHARACTERS
 from bearings_registry.plan import NOT_WORK, Item, Plan
 from bearings_registry.records.editing import edited, new_record
 from bearings_registry.records.file_names import file_name
-from bearings_registry.records.record import CORE_KEYS, NOBODY, VERIFICATION, Record, Value, as_read, canonical_key
+from bearings_registry.records.record import (
+    CORE_KEYS,
+    PROGRESS_KEYS,
+    VERIFICATION,
+    Record,
+    Value,
+    as_read,
+    canonical_key,
+)
 from bearings_registry.statuses import Status
 from bearings_registry.stores.interface import Write
 
@@ -41,6 +49,10 @@ class Change:
     def owner(self) -> str:
         return str(self.values.get("owner", self.item.record.owner))
 
+    @property
+    def reopens(self) -> bool:
+        return self.item.status.category == "done" and self.status.category != "done"
+
     def set_status(self, status: Status) -> None:
         if status != self.item.status:
             self._status, self.values["status"] = status, status.name
@@ -49,31 +61,36 @@ class Change:
         """A new owner's claim starts now; no owner, no claim."""
         if len(owner) > NAME_CHARACTERS:
             raise UserError(f"An owner's name may have {NAME_CHARACTERS} characters at most.")
-        if key_of(owner) in NOBODY:
-            raise UserError(f"'{owner}' is not a person. To clear a claim, use release_object, or set an open status.")
         if key_of(owner) != key_of(self.item.record.owner):
-            self.values["owner"] = tidy(owner)
+            self.values["owner"] = _intact("The owner", tidy(owner))
             self.restart_claim()
 
     def restart_claim(self) -> None:
-        self._set("claimed_at", datetime.now().astimezone().isoformat(timespec="seconds") if self.owner else "")
+        self._set("claimed_at", now() if self.owner else "")
 
     def set_fields(self, fields: Mapping[str, str]) -> None:
         """An empty value clears its field."""
-        existing = self.item.record.values
-        spellings = {key_of(key): key for key in existing}
+        record = self.item.record
+        spellings = {key_of(key): key for key in (*PROGRESS_KEYS, *record.values)}
         for given, value in fields.items():
-            key = given if given in existing else spellings.get(key_of(given), canonical_key(tidy(given)))
+            key = given if given in record.values else spellings.setdefault(key_of(given), canonical_key(tidy(given)))
             if key in CORE_KEYS:
                 raise UserError(
-                    f"'{given}' cannot be set in fields. Use the status, owner and note arguments; "
-                    "object and claimed_at are not set by hand."
+                    f"'{given}' cannot be set in fields. Use the status, owner and note arguments; object and "
+                    "claimed_at are not set by hand. For a renamed table, set the field aliases to its new name."
                 )
-            if key_of(key) == VERIFICATION and self.item.record.verification:
+            if key_of(key) == VERIFICATION and record.verification:
                 raise UserError(f"'{given}' holds the verdict on {self.item.name}, which only verify_object writes.")
             if not 0 < len(key) <= NAME_CHARACTERS or key == "<<":
                 raise UserError(f"'{shortened(given)}' cannot name a field: use a word, such as jira.")
+            if value.strip():
+                _intact(f"The field '{shortened(key, 60)}'", key + value)
             self._set(key, tidy(value) if key == "pg_object" else value.strip())
+
+    def set_default(self, key: str, value: Value) -> None:
+        """Set a key, unless this change already does."""
+        if key not in self.values and value != self.item.record.values.get(key, ""):
+            self.values[key] = value
 
     def set_verification(self, verdict: Mapping[str, Value]) -> None:
         """Replace the verdict whole. Only a comparison may."""
@@ -93,7 +110,7 @@ class Change:
             raise UserError(
                 f"A note may have {NOTE_CHARACTERS:,} characters, and this one has {len(text):,}. Shorten it."
             )
-        signed = f"{author}: {text}"
+        signed = f"{author}: {_intact('The note', text)}"
         latest = (*self.item.record.notes, *self.notes)[-1:]
         if text and not any(note == text or (_DATE.match(note) and note[11:] == signed) for note in latest):
             self.notes.append(f"{datetime.now().astimezone():%Y-%m-%d} {signed}")
@@ -104,20 +121,38 @@ class Change:
 
     def described(self) -> str:
         """`status todo -> in_progress; owner none -> anna`."""
-        before, after = self.item.record, self.result().record
-        parts = [] if self.item.entry else ["new record"]
+        item, after = self.item, self.result().record
+        parts = [] if item.entry else ["new record"]
         if "status" in self.values:
-            old = NOT_WORK if self.item.label == NOT_WORK else self.item.status.name
-            parts.append(f"status {old} -> {self.status.name}")
-        parts += differences(before, after)
-        parts += [
-            f"verification {verdict.get('result')}" for verdict in self.values.values() if isinstance(verdict, Mapping)
-        ]
+            old = NOT_WORK if item.label == NOT_WORK else item.status.name
+            parts.append(f"status {old} -> {self.status.name if after.status else NOT_WORK}")
+        parts += differences(item.record, after)
+        if "status" not in self.values and "owner" not in self.values:  # Else these go without saying.
+            parts += [
+                f"{key} {'set' if self.values[key] else 'cleared'}" for key in PROGRESS_KEYS if key in self.values
+            ]
+        if after.verification and after.verification != item.record.verification:
+            stale = after.verification.get("stale")
+            parts.append(f"verdict now stale ({stale})" if stale else f"verdict {after.verification.get('result')}")
         return "; ".join([*parts, *([f"{counted(len(self.notes), 'note')} added"] if self.notes else [])])
 
     def _set(self, key: str, value: str) -> None:
         if value != self.item.record.values.get(key, ""):
             self.values[key] = value
+
+
+def now() -> str:
+    return datetime.now().astimezone().isoformat(timespec="seconds")
+
+
+def _intact(what: str, text: str) -> str:
+    """By the time text gets here, its bytes that were not UTF-8 have become this sign, and their meaning is lost."""
+    if "\N{REPLACEMENT CHARACTER}" in text:
+        raise UserError(
+            f"{what} is not valid UTF-8: it has the sign U+FFFD where letters were lost, so nothing was written. "
+            "Send the text again as UTF-8."
+        )
+    return text
 
 
 def differences(before: Record, after: Record, width: int = 60) -> list[str]:
@@ -133,7 +168,7 @@ def differences(before: Record, after: Record, width: int = 60) -> list[str]:
 
 @dataclass(frozen=True)
 class Decision:
-    verb: str  # Starts the commit message: claim, release, update, note, import.
+    verb: str  # Starts the commit message: claim, release, update, note, import, undo, verify.
     changes: Sequence[Change]
     reply: Sequence[str]
 
@@ -141,6 +176,7 @@ class Decision:
         return dict(_write(change, plan) for change in self.changes if change)
 
     def message(self, user: str) -> str:
+        _intact("The user's name", user)
         changes = [change for change in self.changes if change]
         statuses = {change.values.get("status") for change in changes}
         status = statuses.pop() if len(statuses) == 1 and self.verb == "update" else None
@@ -161,6 +197,8 @@ def _write(change: Change, plan: Plan) -> tuple[str, Write]:
     if entry := item.entry:
         content = edited(entry.file, entry.stored.content, change.values, change.notes)
         return entry.file, Write(content, entry.stored.version)
+    if item.key not in plan.graph.names:
+        _intact("The object's name", item.name)
     file = file_name(item.key)
     for other in plan.catalog.by_folded_file[file]:
         raise UserError(

@@ -11,18 +11,24 @@ _MOST_NAMES = 20
 
 
 def receipt(changes: Sequence[Change]) -> Iterator[str]:
-    made = [change for change in changes if change]
-    if len(made) > 1:
-        yield f"Updated {len(made)} objects"
-    yield from (shortened(f"{change.item.name}: {change.described()}", 250) for change in made[:_MOST_NAMES])
-    if len(made) > _MOST_NAMES:
-        yield f"and {len(made) - _MOST_NAMES} more"
+    if (made := sum(map(bool, changes))) > 1:
+        yield f"Updated {made} objects"
+    yield from described(changes)
     if same := [with_state(change.item) for change in changes if not change]:
         yield f"No change, already so: {listed(same, characters=700)}"
 
 
+def described(changes: Sequence[Change]) -> Iterator[str]:
+    made = [change for change in changes if change]
+    yield from (shortened(f"{change.item.name}: {change.described()}", 250) for change in made[:_MOST_NAMES])
+    if len(made) > _MOST_NAMES:
+        yield f"and {len(made) - _MOST_NAMES} more"
+
+
 def briefing(plan: Plan, item: Item) -> Iterator[str]:
     """What someone who takes an object should know first."""
+    if item.status.category == "blocked" and (reason := item.record.values.get("blocked_reason")):
+        yield f"Blocked: {shortened(reason, 1_000)}"
     if item.record.notes:
         yield f"Last note: {shortened(item.record.notes[-1], 1_000)}"
     if blockers := plan.blockers(item.key):

@@ -10,11 +10,11 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from bearings.errors import UserError
 from bearings.names import key_of, suggestion
-from bearings.text import sendable
 from bearings.wording import shortened
 
 # In `Annotated`, marks optional text in which "null" is a word; elsewhere it is how some hosts say "absent".
 FREE_TEXT = object()
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,8 @@ def _text(value: object) -> str:
     # A code such as 123 may arrive as a number. A fraction may already have lost digits, so it is refused.
     if isinstance(value, bool) or not isinstance(value, str | int):
         raise ValueError
-    return sendable(str(value))
+    # Half a character is marked as lost, like bytes that are not UTF-8, so that a tool can refuse to store it.
+    return _SURROGATE.sub("\N{REPLACEMENT CHARACTER}", str(value))
 
 
 def _integer(value: object) -> int:
@@ -112,7 +113,7 @@ def _text_map(value: object) -> dict[str, str]:
     if not isinstance(mapping, dict):
         raise ValueError
     return {
-        key: "" if item is None else json.dumps(item) if isinstance(item, bool) else _text(item)
+        _text(key): "" if item is None else json.dumps(item) if isinstance(item, bool) else _text(item)
         for key, item in mapping.items()
     }
 

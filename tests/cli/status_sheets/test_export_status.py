@@ -28,13 +28,13 @@ def test_the_workbook_has_a_row_an_object_under_a_frozen_header_with_filters(tea
     team.run("export", "status", team.folder / "out.xlsx")
     sheet = openpyxl.load_workbook(team.folder / "out.xlsx").active
     assert list(sheet.values) == [
-        ("object", "status", "owner", "pg_object", "jira", "wave", "blockers", "last_note"),
-        ("A", "finished", "boris", "tbl_a", "DW-1", 1, None, "last"),
-        ("B", "todo", None, None, None, 2, None, None),
-        ("C", "todo", None, None, None, 3, "B", None),
-        ("Extra", "todo", None, None, "DW-2", None, None, None),
+        ("object", "status", "owner", "pg_object", "jira", "wave", "blockers", "verification", "last_note"),
+        ("A", "finished", "boris", "tbl_a", "DW-1", 1, None, None, "last"),
+        ("B", "todo", None, None, None, 2, None, None, None),
+        ("C", "todo", None, None, None, 3, "B", None, None),
+        ("Extra", "todo", None, None, "DW-2", None, None, None, None),
     ]
-    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", "A1:H5")
+    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", "A1:I5")
 
 
 def test_a_dash_gives_csv_alone_on_stdout_and_warnings_on_stderr(team):
@@ -42,9 +42,9 @@ def test_a_dash_gives_csv_alone_on_stdout_and_warnings_on_stderr(team):
     (team.records / "b.yaml").write_text('object: "B\n', encoding="utf-8")
     result = run_bearings("export", "status", "-", "--config", team.folder)
     assert list(csv.reader(io.StringIO(result.stdout)))[1:] == [
-        ["A", "todo", "", "1", "", "две\nстроки"],
-        ["B", "broken record", "", "2", "A", ""],
-        ["C", "todo", "", "3", "B", ""],
+        ["A", "todo", "", "1", "", "", "две\nстроки"],
+        ["B", "broken record", "", "2", "A", "", ""],
+        ["C", "todo", "", "3", "B", "", ""],
     ]
     assert "1 broken record" in result.stderr
 
@@ -56,7 +56,7 @@ def test_names_and_notes_never_become_formulas_or_numbers(team_without_lineage):
         team.run("export", "status", team.folder / file)
     cells = [cell for cell in openpyxl.load_workbook(team.folder / "out.xlsx").active[2] if cell.value]
     assert [(cell.value, cell.data_type) for cell in cells] == [(v, "s") for v in ("=1+1", "todo", "00123", "=SUM(A1)")]
-    assert (team.folder / "out.csv").read_text(encoding="utf-8").splitlines()[1] == "'=1+1,todo,,00123,,,'=SUM(A1)"
+    assert (team.folder / "out.csv").read_text(encoding="utf-8").splitlines()[1] == "'=1+1,todo,,00123,,,,'=SUM(A1)"
 
 
 @pytest.mark.parametrize("file", FORMATS)
@@ -67,6 +67,8 @@ def test_importing_an_export_changes_nothing_whatever_the_records_hold(team, fil
     team.put("bell\x07", status="odd\x07", owner="x\x07", notes=["\x00\x1b[0m"], aliases=["old", "older"])
     team.put("fields", dict.fromkeys(["wave", "Blockers", "last_note", "note", "Статус", "table", "field: x"], "own"))
     team.put("twice", {"Jira": "1", "jira": "2", "№": "3", "=x": "4", "a  b": "5", "nested": {"a": ["b"]}})
+    team.put("verified", verification={"result": "match"}, started_at="2026-01-01", finished_sources=["A"])
+    team.put("checked", Verification="by eye", **{"Started at": "May"})
     team.put("x" * 600, status="todo", owner="boris")
     for text in AWKWARD:
         team.put(text, status=text, owner=text, notes=[text], free=text)
@@ -112,3 +114,15 @@ def test_an_export_never_replaces_the_dependency_sheet(team, what):
     before = sheet.read_bytes()
     assert "Name another file" in team.refusal("export", what, sheet)
     assert sheet.read_bytes() == before
+
+
+def test_the_verdicts_result_has_a_column_apart_from_a_teams_own_text(team):
+    team.put("A", verification={"result": "match"})
+    team.put("B", verification={"result": "match", "stale": "reopened"})
+    team.put("C", verification="by eye")
+    rows = csv.DictReader(io.StringIO(team.run("export", "status", "-")))
+    assert [(row["verification"], row["field: verification"]) for row in rows] == [
+        ("match", ""),
+        ("stale match", ""),
+        ("", "by eye"),
+    ]

@@ -79,7 +79,7 @@ def test_empty_cells_clear_nothing(team):
 def test_moving_ones_own_object_to_an_open_status_frees_it(team):
     team.put("A", status="review", owner="anna", claimed_at="2026-01-01")
     team.run("import", team.csv(HEADER, ("A", "todo")))
-    assert team.record("A").values == {"status": "todo"}
+    assert team.record("A").values == {"status": "todo", "started_at": "2026-01-01"}
 
 
 def test_a_note_is_added_once_however_often_the_sheet_is_imported(team):
@@ -126,3 +126,43 @@ def test_the_teams_own_statuses_are_read(tmp_path):
     team = Team(tmp_path, links=[("A", "B")], settings=f"  statuses: {statuses}\n")
     team.run("import", team.csv(HEADER, ("A", "готово"), ("B", "новая")))
     assert (team.record("A").status, team.record("B")) == ("Готово", None)
+
+
+def test_the_verdict_and_the_keys_that_follow_a_status_are_not_imported(team):
+    header = ("object", "status", "Verification", "started_at", "field: blocked_reason", "finished_sources")
+    team.run("import", team.csv(header, ("B", "finished", "match", "2020-01-01", "x", "Z")))
+    assert team.record("B").values == {"status": "finished", "finished_sources": "A"}
+
+
+def test_a_marked_field_cannot_replace_a_verdict(team):
+    team.put("A", verification={"result": "differs"})
+    sheet = team.csv(("object", "status", "field: VERIFICATION"), ("A", "review", "match"))
+    assert "only verify_object writes" in team.refusal("import", sheet)
+
+
+def test_an_import_finishes_only_what_is_verified_and_reopening_outdates_the_verdict(tmp_path):
+    team = Team(tmp_path, links=[("A", "B")], settings="  finish: verified\n")
+    team.put("A", verification={"result": "match"})
+    both = team.csv(HEADER, ("A", "finished"), ("B", "finished"))
+    assert "Not verified: B (no verdict)" in team.refusal("import", both, "--dry-run")
+    assert "Not verified: B (no verdict)" in team.refusal("import", both)
+    team.run("import", team.csv(HEADER, ("A", "finished"), ("B", "skipped")))
+    assert "not verified" in team.refusal("import", team.csv(("object", "pg_object"), ("A", "other")))
+    team.run("import", team.csv(HEADER, ("A", "review")))
+    assert team.record("A").verification == {"result": "match", "stale": "reopened"}
+
+
+def test_a_rows_note_is_the_reason_for_its_block(team):
+    team.run("import", team.csv(HEADER, ("A", "blocked", "", "no access")))
+    team.run("import", team.csv(HEADER, ("A", "blocked", "", "asked again")))
+    assert team.record("A").blocked_reason == "no access"
+
+
+def test_owners_are_resolved_through_people(tmp_path):
+    team = Team(tmp_path, links=[("A", "B")], settings="  people: {olga: [Ольга]}\n")
+    assert "row 2: Unknown person 'Оля'" in team.refusal("import", team.csv(HEADER, ("A", "review", "Оля")))
+    sheet = team.csv(HEADER, ("A", "review", "ольга"), ("A", "review", "olga"))
+    team.run("import", sheet)
+    assert team.record("A").owner == "olga"
+    team.put("A", status="review", owner="Ольга")
+    assert "0 objects changed (0 new), 1 unchanged." in team.run("import", sheet)

@@ -34,3 +34,12 @@ def test_a_write_says_which_tables_gain_or_lose_the_record(team, aliases):
         "Warning: tables that no longer go by this record, and so have none: A",
     ]
     assert "E (the record of SAP_A)" in team.anna.ask("get_status", objects="X")
+
+
+def test_a_rename_given_the_wrong_way_round_is_told_the_right_one(team):
+    team.write("OLD", status="finished")
+    refusal = team.anna.refusal("update_objects", objects="A", fields={"aliases": "OLD"})
+    assert 'update OLD instead, with fields={"aliases": "A"}' in refusal
+    assert "go by this record: A (finished)" in team.anna.ask("update_objects", objects="OLD", fields={"aliases": "A"})
+    team.write("B")
+    assert "merge old.yaml and b.yaml" in team.anna.refusal("update_objects", objects="B", fields={"aliases": "A"})

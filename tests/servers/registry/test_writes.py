@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -70,7 +71,7 @@ def test_a_reviewer_finishes_work_without_taking_it(team):
     ("before", "status", "after"),
     [
         (("todo", ""), "review", ("review", "anna")),
-        (("todo", ""), "Skipped", ("skipped", "anna")),
+        (("todo", ""), "Skipped", ("skipped", "")),
         (("todo", ""), "blocked", ("blocked", "")),
         (("review", "anna"), "todo", ("todo", "")),
         (("review", "anna"), "blocked", ("blocked", "anna")),
@@ -254,3 +255,78 @@ def test_a_registry_whose_folder_or_settings_went_away_is_not_started_anew(team,
     assert not team.records.exists()
     (team.folder / "bearings.yaml").unlink()
     assert "bearings.yaml that named the registry is gone" in anna.refusal("claim_object", object="A")
+
+
+def test_claim_next_takes_the_best_ready_object_of_a_selection(team):
+    assert team.anna.ask("claim_next", select="!A").startswith("Claimed E:")
+    team.bob.ask("update_objects", objects="A", owner="anna")
+    assert team.anna.ask("claim_next").split("\n") == [
+        "Nothing is ready, so nothing was claimed: 5 unfinished objects, all owned, blocked or waiting for a source.",
+        "Yours, and not started (claim_object starts one): A",
+    ]
+
+
+@pytest.mark.parametrize("owner", ["anna", "bob"])
+@pytest.mark.parametrize(
+    ("tool", "after"), [("claim_object", ("in_progress", "anna")), ("release_object", ("todo", ""))]
+)
+def test_the_call_that_a_refusal_advises_works(team, owner, tool, after):
+    team.write("A", status="finished", owner=owner)
+    advice = re.findall(r'(\w+)=(\[.*?\]|".*?"|true)', team.anna.refusal(tool, object="A"))
+    team.anna.ask("update_objects", **{name: json.loads(value) for name, value in advice})
+    assert state(team, "A") == after
+
+
+def test_reopening_anothers_work_says_how_to_take_it(team):
+    team.write("A", status="finished", owner="bob")
+    reply = team.anna.ask("update_objects", objects="A", status="in_progress", take_over=True)
+    assert 'The owner stays: A (bob). To take it, call update_objects with owner="me" and take_over=true.' in reply
+
+
+def test_the_reason_for_a_block_outlasts_later_notes_but_not_the_block(team):
+    team.anna.ask("update_objects", objects="A", status="blocked", owner="me", note="no access")
+    team.bob.ask("add_note", object="A", note="asked")
+    team.bob.ask("update_objects", objects="A", status="blocked", note="not his to say")
+    assert "Blocked: no access" in team.bob.ask("claim_object", object="A", take_over=True)
+    team.bob.ask("update_objects", objects="A", status="blocked", note="no data")
+    assert team.read("A")["blocked_reason"] == "no data"
+    team.bob.ask("update_objects", objects="A", status="review")
+    assert "blocked_reason" not in team.read("A")
+    team.write("A", status="review", blocked_reason="of an earlier block")
+    team.anna.ask("update_objects", objects="A", status="blocked")
+    assert "blocked_reason" not in team.read("A")
+
+
+def test_work_starts_once_whoever_has_it(team):
+    team.anna.ask("update_objects", objects="A", owner="bob")
+    assert "started_at" not in team.read("A")
+    team.bob.ask("claim_object", object="A")
+    assert team.read("A")["started_at"] >= team.read("A")["claimed_at"]
+    team.write("B", status="review", owner="bob", claimed_at=LONG_AGO)
+    for _ in range(2):
+        team.anna.ask("claim_object", object="B", take_over=True)
+        assert team.read("B")["started_at"] == LONG_AGO.strip('"') != team.read("B")["claimed_at"]
+        team.anna.ask("release_object", object="B")
+
+
+def test_finishing_records_the_direct_sources(team):
+    team.anna.ask("update_objects", objects=["A", "C"], status="finished")
+    team.anna.ask("update_objects", objects="B", status="skipped")
+    assert [team.read(name).get("finished_sources") for name in "ABC"] == [[], None, ["B", "E"]]
+    team.links([("A", "B"), ("X", "C")])
+    team.anna.ask("update_objects", objects="C", status="finished", note="again")
+    assert team.read("C")["finished_sources"] == ["B", "E"]
+    for status in ("review", "finished"):
+        team.anna.ask("update_objects", objects="C", status=status)
+    assert team.read("C")["finished_sources"] == ["X"]
+
+
+def test_a_pg_object_given_to_two_records_is_pointed_out(team):
+    def warnings(objects, name):
+        reply = team.anna.ask("update_objects", objects=objects, fields={"pg_object": name})
+        return [line.rpartition(": ")[2] for line in reply.split("\n") if "same pg_object" in line]
+
+    assert warnings("A", "tbl") == []
+    assert warnings("B", "TBL") == ["TBL (B, A)"]
+    assert warnings(["A", "B"], "") == []
+    assert warnings(["A", "C"], "new") == ["new (A, C)"]

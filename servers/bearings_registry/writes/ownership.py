@@ -1,0 +1,58 @@
+"""Only the owner changes an object. Anyone who overrides that leaves a note of it."""
+
+from collections.abc import Iterator, Sequence
+
+from bearings.errors import UserError
+from bearings.names import key_of, suggestion
+from bearings.wording import listed, shortened
+from bearings_registry.phrases import held_by
+from bearings_registry.plan import Item, Plan
+from bearings_registry.records.record import NOBODY, TOOK_OVER
+from bearings_registry.writes.change import Change
+
+
+def is_held_by_another(plan: Plan, item: Item, user: str) -> bool:
+    return bool(item.record.owner) and not plan.is_same_person(item.record.owner, user)
+
+
+def overriding(plan: Plan, changes: Sequence[Change], user: str) -> list[Change]:
+    """The changes that only `take_over` allows."""
+    return [change for change in changes if change.values and is_held_by_another(plan, change.item, user)]
+
+
+def check_ownership(plan: Plan, changes: Sequence[Change], user: str, take_over: bool) -> None:
+    foreign = overriding(plan, changes, user)
+    if foreign and not take_over:
+        holders = listed([f"{change.item.name} is {held_by(change.item.record)}" for change in foreign])
+        raise UserError(f"{holders}. You are {user}; nothing was written. If the user says to override, set take_over.")
+    for change in foreign:
+        change.add_note(user, f"{TOOK_OVER} {change.item.record.owner} ({shortened(change.described(), 300)})")
+
+
+def named_owner(plan: Plan, name: str) -> str:
+    """The person whom a user names as an owner."""
+    if key_of(name) in NOBODY:
+        raise UserError(f"'{name}' is not a person. To clear a claim, use release_object, or set an open status.")
+    return plan.people.require(name)
+
+
+def give(plan: Plan, change: Change, person: str) -> None:
+    """To give someone what is theirs under another of their names changes nothing."""
+    if not plan.is_same_person(change.item.record.owner, person):
+        change.set_owner(plan.person(person))
+
+
+def new_owners(plan: Plan, changes: Sequence[Change], user: str) -> Iterator[str]:
+    """A name that no record has yet may be a second spelling of someone."""
+    given = {key_of(change.owner): change.owner for change in changes if change.values.get("owner")}
+    if plan.people:
+        if key_of(user) in given and user not in plan.people:
+            yield f"Warning: you are {user}, who is not under `registry.people` in bearings.yaml."
+    elif others := given.keys() - {key_of(user)}:
+        known = plan.owners()
+        if known and (new := sorted(given[key] for key in others - known.keys())):
+            hint = suggestion(new[0], known.values()) if len(new) == 1 else ""
+            yield (
+                f"Warning: new owner, who held nothing before: {listed(new)}.{hint} "
+                f"Known owners: {listed(sorted(known.values()), 50, 700)}. If it is one of them, set that name instead."
+            )

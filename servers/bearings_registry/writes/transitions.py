@@ -1,0 +1,118 @@
+"""What goes with a change, whichever way it was asked for: by a tool, an import or an undo."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from bearings.errors import UserError
+from bearings.names import key_of
+from bearings.wording import listed
+from bearings_registry.plan import Item, Plan
+from bearings_registry.verification.finishing import check_finishing
+from bearings_registry.verification.standing import table_name
+from bearings_registry.writes.change import Change, now
+
+
+def record_progress(plan: Plan, change: Change, note: str = "") -> None:
+    """Set the keys that follow the status, unless the change itself gives them."""
+    item, before, after = change.item, change.item.status, change.status
+    if not item.record.started_at:
+        # A record from before `started_at` has only its claim to say when work began.
+        claimed = item.record.claimed_at if before.category != "open" else ""
+        is_starting = after.category == "active" and before.category != "active"
+        if is_starting or (claimed and "claimed_at" in change.values):
+            change.set_default("started_at", claimed or now())
+    if after != before and "blocked" in (before.category, after.category):
+        change.set_default("blocked_reason", note.strip() if after.category == "blocked" else "")
+    if after.is_migrated and not before.is_migrated and item.key in plan.graph.names:
+        change.set_default("finished_sources", plan.graph.named(plan.graph.sources[item.key]))
+
+
+def enforce(plan: Plan, changes: Sequence[Change]) -> list[str]:
+    """Outdate the verdicts that the changes outdate, and refuse what may not be written. Returns remarks."""
+    finishing: list[Item] = []
+    remarks: list[str] = []
+    for change in filter(None, changes):
+        _check_aliases(plan, change)
+        is_renamed = _renames_table(plan, change)
+        _guard_verdict(change, is_renamed)
+        if change.status.is_migrated and change.status != change.item.status:
+            finishing.append(change.result())
+        elif change.status.is_migrated:
+            remarks += _check_still_finished(plan, change, is_renamed)
+    return [*check_finishing(plan, finishing), *remarks[:3], *_shared_pg_objects(plan, changes)]
+
+
+def _renames_table(plan: Plan, change: Change) -> bool:
+    """A new pg_object does. So does a new name in the lineage, for a record that has none."""
+    if "pg_object" in change.values and change.item.record.pg_object and change.values["pg_object"]:
+        return True  # Even by case alone, which Postgres can tell apart.
+    if change.values.keys().isdisjoint({"pg_object", "aliases"}):
+        return False
+    return key_of(table_name(change.item)) not in {key_of(table_name(item)) for item in _as_tables(plan, change)}
+
+
+def _as_tables(plan: Plan, change: Change) -> list[Item]:
+    """The result, as each table that it will stand for."""
+    result = change.result()
+    tables = [result._replace(key=key, name=plan.graph.names[key]) for key in plan.tables_of(result)]
+    return tables or [result._replace(name=result.record.name)]
+
+
+def _guard_verdict(change: Change, is_renamed: bool) -> None:
+    verdict = change.item.record.verification
+    if change.result().record.verification != verdict:
+        raise UserError(f"That would change the verdict on {change.item.name}, which only verify_object writes.")
+    is_reopened = change.item.status.category == "done" and change.status.category != "done"
+    # The mark is in the verdict, so that it stays when the change is undone.
+    if verdict and not verdict.get("stale") and (is_reopened or is_renamed):
+        change.set_verification({**verdict, "stale": "reopened" if is_reopened else "table renamed"})
+
+
+def _check_still_finished(plan: Plan, change: Change, is_renamed: bool) -> list[str]:
+    """To point a finished record at another table finishes that table."""
+    if change.values.keys().isdisjoint({"pg_object", "aliases"}):
+        return []
+    before = plan.tables_of(change.item)
+    gained = [item for item in _as_tables(plan, change) if item.key not in (*before, change.item.key)]
+    try:
+        return check_finishing(plan, gained or ([change.result()] if is_renamed else []))
+    except UserError as error:
+        raise UserError(
+            f"{change.item.name} is {change.status.name}, and this would carry that over to a table that is not "
+            f"verified, so nothing was written. Set an unfinished status in the same call, run verify_object, and "
+            f"finish it again. If its table in Postgres is still {table_name(change.item)}, keep that as pg_object."
+        ) from error
+
+
+def _check_aliases(plan: Plan, change: Change) -> None:
+    """A name that two records claim would hide one of them, or break both."""
+    if "aliases" not in change.values:
+        return
+    item = change.item
+    for alias in sorted(set(change.result().record.aliases) - set(item.record.aliases)):
+        for other in (*plan.catalog.by_object[key_of(alias)], *plan.catalog.by_alias[key_of(alias)]):
+            if other != item.entry:
+                way = (
+                    f"merge {other.file} and {item.entry.file} into one file by hand"
+                    if item.entry
+                    else f'update {other.record.name} instead, with fields={{"aliases": "{item.name}"}}'
+                )
+                raise UserError(
+                    f"{alias} already has a record, {other.file}, so nothing was written. If it is one table, {way}."
+                )
+
+
+def _shared_pg_objects(plan: Plan, changes: Sequence[Change]) -> Iterator[str]:
+    moved = [change for change in changes if "pg_object" in change.values]
+    leaving = {change.item.entry.file for change in moved if change.item.entry}
+    given: defaultdict[str, list[Change]] = defaultdict(list)
+    for change in moved:
+        given[key_of(str(change.values["pg_object"]))].append(change)
+    shared = []
+    for key, group in given.items():
+        staying = [entry.record.name for entry in plan.catalog.by_pg_object[key] if entry.file not in leaving]
+        names = [*(change.item.name for change in group), *staying]
+        if key and len(names) > 1:
+            shared.append(f"{group[0].values['pg_object']} ({listed(names, 5)})")
+    if shared:
+        yield f"Warning: more than one record has the same pg_object: {listed(shared, characters=700)}"

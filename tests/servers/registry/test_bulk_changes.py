@@ -1,0 +1,84 @@
+import pytest
+
+from tests.support.samples import write_links
+
+
+def test_a_selection_is_only_shown_until_its_size_is_given(team):
+    for count in (None, 1, 3):
+        assert team.anna.ask("update_objects", select="is:root", status="skipped", count=count).split("\n") == [
+            "2 selected, and 2 would change. Nothing was written: to write, repeat the call with count=2.",
+            "Now: 2 no record",
+            "A: new record; status todo -> skipped",
+            "E: new record; status todo -> skipped",
+        ]
+    assert team.files() == {}
+    assert "Now ready: B" in team.anna.ask("update_objects", select="is:root", status="skipped", count=2)
+    assert team.read("A") == {"object": "A", "status": "skipped"}
+
+
+def test_the_preview_says_all_that_the_second_call_needs(team):
+    team.write("A", status="finished", owner="bob")
+    team.write("B", status="review", owner="bob")
+    preview = team.anna.ask("update_objects", select="owner:bob", owner="me")
+    assert "Held by others: 2 bob. If the user says to change their work, set take_over" in preview
+    assert (
+        'change 1 migrated object. To leave what is done alone, add ", !status:done" to select, with count=1' in preview
+    )
+    second = {"select": "owner:bob, !status:done", "owner": "me", "count": 1}
+    assert "B is held by bob" in team.anna.refusal("update_objects", **second)
+    team.anna.ask("update_objects", take_over=True, **second)
+    assert [team.read(name)["owner"] for name in "AB"] == ["bob", "anna"]
+
+
+@pytest.mark.parametrize(
+    ("selector", "names"),
+    [
+        ("owner:me", "A"),
+        ("owner:ОЛЬГА", "BC"),
+        ("owner:olga, !status:Finished", "C"),
+        ("status:todo", "EF"),
+        ("status:no record", "EF"),
+        ("status:active", "A"),
+        ("status:wip", "C"),
+        ("status:review+, !is:leaf", "ABC"),
+    ],
+)
+def test_objects_are_selected_by_owner_and_status(team, selector, names):
+    team.settings(people={"olga": ["Ольга"]})
+    team.write("A", status="review", owner="Anna")
+    team.write("B", status="finished", owner="olga")
+    team.write("C", status="wip", owner="Ольга")
+    lines = team.anna.ask("update_objects", select=selector, note="x").split("\n")[2:]
+    assert "".join(sorted(line[0] for line in lines)) == names
+
+
+def test_an_empty_selection_names_the_owners(team):
+    team.write("A", owner="bob")
+    reply = team.anna.ask("update_objects", select="owner:boris", status="todo", count=0)
+    assert reply == "0 selected, so nothing was written.\nKnown owners: bob"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({}, "Give either objects"),
+        ({"objects": "A", "select": "A"}, "Give either objects"),
+        ({"select": "!status:finised"}, "Did you mean finished?"),
+        ({"select": "*"}, 'Add ", !status:broken record" to select, or fix b.yaml, line'),
+    ],
+)
+def test_a_selection_that_is_unclear_is_refused(team, arguments, message):
+    team.write("B", owner='"bob')
+    assert message in team.anna.refusal("update_objects", status="skipped", **arguments)
+    assert team.anna.ask("update_objects", select="*, !status:broken record", note="x").startswith("4 selected")
+
+
+def test_scope_cannot_depend_on_the_records(team):
+    team.settings(scope="owner:anna")
+    assert "Fix `registry.scope`" in team.anna.refusal("claim_next")
+
+
+def test_five_thousand_is_the_limit(team):
+    write_links(team.folder / "deps.csv", [(f"S{number}", "T") for number in range(5_000)])
+    assert "at most 5,000" in team.anna.refusal("update_objects", select="*", status="skipped", count=5_001)
+    assert team.anna.ask("update_objects", select="S*", status="skipped").startswith("5000 selected")
