@@ -9,7 +9,7 @@ from bearings.errors import UserError
 from bearings.names import suggestion
 from bearings.settings.flags import FILE_NAME, Settings
 from bearings.settings.project import load_project
-from bearings_cli.hosts.catalog import HOSTS
+from bearings_cli.hosts.catalog import HOSTS, Host
 from bearings_cli.hosts.launch import command_for, passwordless, pinned, without_password
 from bearings_cli.hosts.program import lasting_program, start_once
 from bearings_cli.hosts.tool_names import unknown_tools
@@ -27,19 +27,22 @@ _dry_run_option = click.option("--dry-run", is_flag=True, help="Show the change,
 
 @click.command()
 @_host_argument
-@click.option("--only", metavar="A,B", help="Enable exactly these of registry, lineage, context and calculator.")
+@click.option(
+    "--only", metavar="A,B", help="Enable exactly these of registry, lineage, database, context and calculator."
+)
 @_dry_run_option
 @with_settings
 def install(settings: Settings, host_name: str, only: str | None, dry_run: bool) -> None:
     """Add the servers to a host's settings.
 
     HOST is claude-desktop, claude-code, codex, kilo, cursor or vscode. The flags go into each server's entry.
+    Quit the host fully first: both Claude hosts write their own copy of the settings over an edit.
     """
     host, servers, program = HOSTS[host_name], _chosen(only, settings), lasting_program()
     if mistake := unknown_tools(settings):
         raise UserError(mistake)
     remarks = list(_remarks(settings, servers))
-    settings, password_advice = passwordless(settings)
+    settings, password_advice = passwordless(settings, host)
     settings = pinned(settings)
     if not dry_run:
         start_once(command_for(program, servers, settings))
@@ -48,10 +51,10 @@ def install(settings: Settings, host_name: str, only: str | None, dry_run: bool)
     changed = _carry_out(plans, dry_run)
     if dropped := _dropped_flags(plans):
         remarks.append(f"The entries lose {', '.join(dropped)}. To keep a flag, give it each time that you install.")
-    for remark in filter(None, [*remarks, password_advice]):
+    for remark in [*remarks, *password_advice]:
         click.echo(remark)
     if changed:
-        click.echo(f"Quit {host.title} fully and start it again. `bearings doctor` checks the whole set-up.")
+        click.echo(f"{_how_to_restart(host)} `bearings doctor` checks the whole set-up.")
 
 
 @click.command()
@@ -64,9 +67,19 @@ def uninstall(host_name: str, dry_run: bool) -> None:
     """
     host = HOSTS[host_name]
     if plans := uninstalled(host):
-        _carry_out(plans, dry_run)
+        if _carry_out(plans, dry_run):
+            click.echo(_how_to_restart(host))
     else:
         click.echo(f"{host.title} has no Bearings entries in {' or '.join(map(str, host.files()))}.")
+
+
+def _how_to_restart(host: Host) -> str:
+    if host.rewrites_file:
+        return (
+            f"If {host.title} is running, it will undo this: quit it fully (in the tray too), "
+            "run this command again, and only then start it."
+        )
+    return f"Quit {host.title} fully and start it again."
 
 
 def _chosen(only: str | None, settings: Settings) -> list[str]:

@@ -57,6 +57,6 @@ def _loaded(names: tuple[str, ...], settings: Settings) -> Toolset:
     toolset = toolset_of(names, settings)
     gc.freeze()
     gc.enable()
-    if unknown := set(settings.tools) - {tool.name for tool in toolset.tools} - toolset.withheld.keys():
+    if unknown := set(settings.tools) - {tool.name for tool in toolset.all_tools} - toolset.withheld.keys():
         logging.warning("--tools names what %s does not have: %s", toolset.name, ", ".join(sorted(unknown)))
     return toolset

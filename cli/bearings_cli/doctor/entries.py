@@ -123,7 +123,7 @@ def _faults_anywhere(file: HostFile, entry: Entry, configured: Configured) -> It
         yield f"The path to {program} is not absolute, and a host may not have your shell's PATH."
     elif is_temporary(program.parent.parent):
         yield f"{program} is in a temporary environment, which will be cleaned away."
-    for path in (settings.config, settings.registry, *settings.lineage):
+    for path in (settings.config, settings.registry, *settings.lineage, settings.database, settings.extracts):
         if path and not is_url(path) and not typed_path(path).is_absolute():
             yield f"The path {path} is relative, and a host may start a server in any folder."
     written = (*host.command_of(entry), *map(str, host.env_of(entry).values()))

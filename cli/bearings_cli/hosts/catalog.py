@@ -41,6 +41,7 @@ class Host:
     defaults: Entry = field(default_factory=dict)  # Written where the user has set no value.
     forwarded: Sequence[str] = ()  # Variables that it passes on only if `env_vars` lists them.
     passes_environment: bool = True
+    rewrites_file: bool = False  # From its own memory, so an edit that is made while it runs is lost.
     first_settings: Entry = field(default_factory=dict)  # Written beside the entries if the host has no settings yet.
 
     def keys_for(self, command: Sequence[str], present: Entry) -> dict[str, Any]:
@@ -61,6 +62,9 @@ class Host:
     def env_of(self, entry: Entry) -> Entry:
         env = entry.get(self.env_key)
         return env if isinstance(env, dict) else {}
+
+    def passes_on(self, variable: str) -> bool:
+        return self.passes_environment or variable in self.forwarded
 
     def is_off(self, entry: Entry) -> bool:
         return self.has_switch and entry.get("enabled") is False
@@ -100,13 +104,21 @@ def _kilo_files() -> list[Path]:
 HOSTS = {
     host.name: host
     for host in (
-        Host("claude-desktop", "Claude Desktop", _claude_desktop_files, _JSON, passes_environment=False),
+        Host(
+            "claude-desktop",
+            "Claude Desktop",
+            _claude_desktop_files,
+            _JSON,
+            passes_environment=False,
+            rewrites_file=True,
+        ),
         Host(
             "claude-code",
             "Claude Code",
             lambda: [_folder("CLAUDE_CONFIG_DIR", "") / ".claude.json"],
             _JSON,
             entry_type="stdio",
+            rewrites_file=True,
         ),
         Host(
             "codex",
@@ -117,8 +129,11 @@ HOSTS = {
             has_switch=True,
             # Codex gives any other server one second, then goes on without it and says nothing.
             defaults={"required": True},
-            # The ssh agent, the keyring that holds saved logins on Linux, and two ways to give a database password.
-            forwarded=("SSH_AUTH_SOCK", "DBUS_SESSION_BUS_ADDRESS", "PGPASSWORD", "BEARINGS_REGISTRY"),
+            forwarded=(
+                *("SSH_AUTH_SOCK", "GIT_SSH", "GIT_SSH_COMMAND", "GIT_SSH_VARIANT", "SVN_SSH"),
+                "DBUS_SESSION_BUS_ADDRESS",  # The keyring that holds saved logins on Linux.
+                *("PGPASSWORD", "BEARINGS_REGISTRY", "BEARINGS_DATABASE"),
+            ),
             passes_environment=False,
         ),
         Host(

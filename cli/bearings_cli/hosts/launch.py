@@ -10,12 +10,14 @@ from bearings.errors import UserError
 from bearings.settings.address import is_url, resolved
 from bearings.settings.flags import Settings
 from bearings.settings.project import load_project
+from bearings_cli.hosts.catalog import Host
 
 # `host:3690/a@b` has a port and no password.
 _PASSWORD = re.compile(r"(://[^/:]*):(?!\d+/).*@")
 _PASSWORD_PARAMETER = re.compile(r"(?<=[?&])(?:ssl)?password=[^&]*&?", re.IGNORECASE)
+_REGISTRY = "BEARINGS_REGISTRY"
 _SAVED_LOGIN = {
-    "postgres": "Put it in ~/.pgpass (%APPDATA%\\postgresql\\pgpass.conf on Windows), or set PGPASSWORD for the host.",
+    "postgres": "Put it in ~/.pgpass (%APPDATA%\\postgresql\\pgpass.conf on Windows).",
     "svn": "Run `svn info` on that URL once, and let svn save the login.",
     "git": "Run `git ls-remote` on that URL once, and let a credential helper save the login.",
 }
@@ -23,33 +25,43 @@ _SAVED_LOGIN = {
 
 def pinned(settings: Settings) -> Settings:
     """The same settings, with the team's file named and every path absolute."""
-    here, file, registry = Path.cwd(), settings.file(), settings.registry
+    file = settings.file()
     return replace(
         settings,
         config=os.path.normpath(file) if file else "",
-        registry=str(resolved(registry, here)) if registry and not is_url(registry) else registry,
-        lineage=tuple(str(resolved(path, here)) for path in settings.lineage),
+        registry=_absolute(settings.registry),
+        lineage=tuple(map(_absolute, settings.lineage)),
+        database=_absolute(settings.database),
+        extracts=_absolute(settings.extracts),
     )
 
 
-def passwordless(settings: Settings) -> tuple[Settings, str]:
-    """Settings that may be written down, and how the server is to get a password that was taken out of them."""
-    given = settings.registry
-    if not is_url(given):
-        if "password=" in given.lower():
-            raise UserError("--registry takes a folder or a URL, such as postgresql://user@host/database.")
-        return settings, ""
-    url = without_password(given)
-    if url == given:
-        return settings, ""
-    store = load_project(settings).store_address().store
-    if store == "postgres" and given == os.environ.get("BEARINGS_REGISTRY", "").strip():
-        # With the store named, a server that lacks the variable says so instead of using some folder.
-        return replace(settings, registry="", store=store), (
-            "BEARINGS_REGISTRY holds a password, so it is not written to the host's file. Set it for the host too; "
-            f"or install with --registry {url} and keep the password apart. {_SAVED_LOGIN[store]}"
-        )
-    return replace(settings, registry=url), f"The password is not written to the host's file. {_SAVED_LOGIN[store]}"
+def _absolute(location: str) -> str:
+    return str(resolved(location, Path.cwd())) if location and not is_url(location) else location
+
+
+def passwordless(settings: Settings, host: Host) -> tuple[Settings, list[str]]:
+    """Settings that may be written down, and how a server is to get each password that was taken out of them."""
+    for flag, given in {"registry": settings.registry, "database": settings.database}.items():
+        if not is_url(given) and "password=" in given.lower():
+            raise UserError(f"--{flag} takes a path or a URL, such as postgresql://user@host/database.")
+    advice = []
+    if is_url(given := settings.database) and (url := without_password(given)) != given:
+        settings = replace(settings, database=url)
+        advice.append(f"The database's password is not written to the host's file. {_SAVED_LOGIN['postgres']}")
+    if is_url(given := settings.registry) and (url := without_password(given)) != given:
+        store = load_project(settings).store_address().store
+        if store == "postgres" and given == os.environ.get(_REGISTRY, "").strip() and host.passes_on(_REGISTRY):
+            # With the store named, a server that lacks the variable says so instead of using some folder.
+            settings = replace(settings, registry="", store=store)
+            advice.append(
+                f"{_REGISTRY} holds a password, so it is not written to the host's file. Set it for the host too; "
+                f"or install with --registry {url} and keep the password apart. {_SAVED_LOGIN[store]}"
+            )
+        else:
+            settings = replace(settings, registry=url)
+            advice.append(f"The password is not written to the host's file. {_SAVED_LOGIN[store]}")
+    return settings, advice
 
 
 def without_password(url: str) -> str:
