@@ -6,21 +6,24 @@ from bearings_registry.phrases import broken_files
 from bearings_registry.plan import NOT_STATUSES, Item, Plan
 from bearings_registry.records.editing import edited, new_record
 from bearings_registry.records.file_names import file_name, is_record_file
-from bearings_registry.records.record import NOBODY, Record, parse
+from bearings_registry.records.record import NOBODY, PROGRESS_KEYS, Record, parse
 from bearings_registry.registry import Registry
 from bearings_registry.replica import Replica
-from bearings_registry.statuses import DEFAULT_STATUSES, Status, Statuses
+from bearings_registry.statuses import DEFAULT_STATUSES, Status
 from bearings_registry.stores import open_store, programs
 from bearings_registry.stores.checkout import Checkout, checkout_of
 from bearings_registry.stores.interface import AS_A_COPY, Changes, Commit, Conflict, Store, Unknown, Write
-from bearings_registry.writes.actions import is_held_by_another
+from bearings_registry.verification.standing import standing_of
 from bearings_registry.writes.change import Change, Decision
+from bearings_registry.writes.ownership import give, is_held_by_another, named_owner, new_owners
+from bearings_registry.writes.transitions import enforce, record_progress
 
 __all__ = [
     "AS_A_COPY",
     "DEFAULT_STATUSES",
     "NOBODY",
     "NOT_STATUSES",
+    "PROGRESS_KEYS",
     "RECORD_BYTES",
     "Change",
     "Changes",
@@ -34,19 +37,24 @@ __all__ = [
     "Registry",
     "Replica",
     "Status",
-    "Statuses",
     "Store",
     "Unknown",
     "Write",
     "broken_files",
     "checkout_of",
     "edited",
+    "enforce",
     "file_name",
+    "give",
     "is_held_by_another",
     "is_record_file",
+    "named_owner",
+    "new_owners",
     "new_record",
     "open_store",
     "parse",
     "programs",
+    "record_progress",
+    "standing_of",
     "write_board",
 ]

@@ -8,9 +8,7 @@ from bearings.names import key_of
 from bearings.wording import shortened
 from bearings_cli.status_sheets.cells import cell_text, repeats
 from bearings_cli.status_sheets.reading import Statement
-from bearings_registry.api import Change, Item, Plan, Record, Status
-from bearings_registry.writes.ownership import give, named_owner
-from bearings_registry.writes.transitions import record_progress
+from bearings_registry.api import Change, Item, Plan, Record, Status, give, named_owner, record_progress
 
 _SIGNATURE = re.compile(r"\A\d{4}-\d\d-\d\d [^:\n]+: ")
 

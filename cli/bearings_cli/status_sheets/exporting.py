@@ -7,8 +7,7 @@ from typing import NamedTuple
 from bearings.names import key_of
 from bearings_cli.status_sheets.cells import cell_text
 from bearings_cli.status_sheets.headers import DERIVED, LAST_NOTE, LEADING, field_header, marked_field
-from bearings_registry.api import Item, Plan
-from bearings_registry.verification.standing import standing_of
+from bearings_registry.api import Item, Plan, standing_of
 
 # `Jira` and `jira` share a column. Should one record have both, the second is told apart by its number.
 _FieldColumn = tuple[str, int]

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from bearings.names import key_of, searchable, tidy
-from bearings_registry.records.record import PROGRESS_KEYS
+from bearings_registry.api import PROGRESS_KEYS
 
 Role = Literal["object", "status", "owner", "note", "field", "ignored"]
 

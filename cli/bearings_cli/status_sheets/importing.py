@@ -10,9 +10,17 @@ from bearings_cli.status_sheets.comparing import change_to
 from bearings_cli.status_sheets.places import rows_named
 from bearings_cli.status_sheets.problems import Problems
 from bearings_cli.status_sheets.reading import Statement, read_statuses
-from bearings_registry.api import NOT_STATUSES, Change, Decision, Item, Plan, Status
-from bearings_registry.writes.ownership import is_held_by_another, new_owners
-from bearings_registry.writes.transitions import enforce
+from bearings_registry.api import (
+    NOT_STATUSES,
+    Change,
+    Decision,
+    Item,
+    Plan,
+    Status,
+    enforce,
+    is_held_by_another,
+    new_owners,
+)
 from bearings_tables import Workbook
 
 
