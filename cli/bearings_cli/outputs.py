@@ -1,0 +1,19 @@
+"""Files that a command is asked to write."""
+
+from contextlib import suppress
+
+from bearings.errors import UserError
+from bearings.paths import typed_path
+from bearings.settings.flags import Settings
+from bearings.settings.project import load_project
+
+
+def check_is_no_input(settings: Settings, file: str) -> None:
+    project, path = load_project(settings), typed_path(file)
+    for source in project.lineage:
+        with suppress(OSError):
+            if source.path.samefile(path):
+                raise UserError(f"The lineage is read from {file}, and this would replace it. Name another file.")
+    with suppress(OSError):
+        if project.database and project.database.extracts and project.database.extracts.samefile(path.parent):
+            raise UserError(f"{file} would be among the extracts, and might replace one. Name another folder.")
