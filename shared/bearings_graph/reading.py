@@ -50,6 +50,7 @@ class Details:
     columns: list[Column] = field(default_factory=list)
     column_links: list[ColumnLink] = field(default_factory=list)
     code: list[Code] = field(default_factory=list)
+    caveats: list[str] = field(default_factory=list)  # Why the links above may not tell all.
 
 
 @dataclass

@@ -1,0 +1,171 @@
+"""The active rows of exported tables. Every other version is an unsaved edit, or content that was never installed."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import compress, islice, repeat
+from operator import itemgetter
+from pathlib import Path
+
+import msgspec
+
+from bearings import cache
+from bearings.errors import UserError
+from bearings.settings.lineage import LineageSource
+from bearings.text import sendable
+from bearings.wording import listed, shortened
+from bearings_graph.fingerprint import fingerprint
+from bearings_graph.sap.catalog import Table, table_named, table_with
+from bearings_graph.sap.layouts import HEAD_ROWS, Grid, grids_of
+
+_BLOCK_ROWS = 500
+_FIELD_NAME = re.compile(r"[A-Z/][A-Z0-9_/]*")
+_ASK_FOR_FIELD_NAMES = "In SE16, choose Settings > User Parameters > Field Name, and export it again with all fields."
+
+Row = tuple[str, ...]
+Origin = tuple[str, int]  # As in a `Link`.
+_Block = tuple[list[int], dict[str, list[str]]]  # The numbers of some rows, and their cells by field.
+
+
+@dataclass
+class Export:
+    """One file, or one sheet of a workbook."""
+
+    place: str
+    table: str = ""  # Empty if it was not read.
+    fault: str = ""  # Why not.
+    is_needed: bool = True  # False for what is no table of the catalog.
+    is_damaged: bool = False  # It has the header of such a table, and the fault is in its rows.
+    unit: str = "line"
+    code_page: str = ""
+    rows: int = 0
+    active_rows: int = 0
+    blocks: list[bytes] = field(default_factory=list)  # Packed, they take a sixth of the memory.
+
+
+class Tables:
+    """The rows of all exports, by table. A table that was not exported has none, and an absent field is empty."""
+
+    def __init__(self, exports: Iterable[Export]) -> None:
+        self.exports: dict[str, list[Export]] = {}
+        for export in exports:
+            if export.table:
+                self.exports.setdefault(export.table, []).append(export)
+
+    def __contains__(self, table: str) -> bool:
+        return table in self.exports
+
+    def rows(self, table: str, fields: str) -> Iterator[Row]:
+        for _, _, rows in self._blocks(table, fields):
+            yield from rows
+
+    def placed_rows(self, table: str, fields: str) -> Iterator[tuple[Origin, Row]]:
+        for place, numbers, rows in self._blocks(table, fields):
+            yield from zip(zip(repeat(place), numbers), rows, strict=True)
+
+    def _blocks(self, table: str, fields: str) -> Iterator[tuple[str, list[int], Iterator[Row]]]:
+        for export in self.exports.get(table, ()):
+            place = f"{export.place}, {export.unit}"
+            for block in export.blocks:
+                numbers, cells = msgspec.msgpack.decode(block, type=_Block)
+                columns = [cells.get(name) or [""] * len(numbers) for name in fields.split()]
+                yield place, numbers, zip(*columns, strict=True)
+
+
+def number_of(text: str) -> int:
+    """SAP may write a thousand as `001000`, `1.000` or `1 000`."""
+    return int(text if text.isdecimal() else re.sub(r"\D", "", text) or 0)
+
+
+def exports_in(file: Path, source: LineageSource) -> list[Export]:
+    """Whatever is wrong with the file is the `fault` of an export."""
+    name = sendable(file.name)
+    try:
+        key = _key(file, source)
+        if (exports := cache.load(key, list[Export])) is None:
+            exports = [_export(grid) for grid in grids_of(file, source)]
+            if key == _key(file, source):
+                cache.save(key, exports)
+    except OSError as error:
+        return [Export(name, fault=f"Cannot read {name}: {error.strerror}. Check that you may read it.")]
+    except UserError as error:
+        return [Export(name, fault=str(error))]
+    return exports
+
+
+def _key(file: Path, source: LineageSource) -> str:
+    with file.open("rb") as content:
+        return fingerprint(source, "SAP export", file.name, hashlib.file_digest(content, "sha256").digest())
+
+
+def _export(grid: Grid) -> Export:
+    export = Export(grid.place, unit=grid.unit, code_page=grid.code_page)
+    head = []
+    try:
+        for _, header in islice(grid.rows, HEAD_ROWS):
+            head.append(names := [cell.strip().upper() for cell in header])
+            if table := table_with(names, grid.place):
+                _take_rows(export, table, header, grid)
+                return export
+    except UserError as error:
+        return Export(grid.place, fault=str(error), is_damaged=bool(export.table))
+    return _unknown(grid.place, head)
+
+
+def _unknown(place: str, head: Sequence[Sequence[str]]) -> Export:
+    def field_names(row: Sequence[str]) -> int:
+        return sum(_FIELD_NAME.fullmatch(cell) is not None for cell in row)
+
+    if not head:
+        return Export(place, fault=f"{place} is empty. Export or copy it again.")
+    if table := table_named(place):
+        missing = min((table.missing_from(row) for row in head), key=len)
+        return Export(place, fault=f"{place} has no header with {listed(missing)}. {_ASK_FOR_FIELD_NAMES}")
+    header = next((row for row in head if "OBJVERS" in row), None) or max(head[:8], key=field_names)
+    fault = (
+        f"{place} was skipped: no SAP table that is read has the header {shortened(', '.join(filter(None, header)))}"
+    )
+    hint = "" if "OBJVERS" in header else f" If those are labels: {_ASK_FOR_FIELD_NAMES}"
+    return Export(place, fault=f"{fault}.{hint}", is_needed=False)
+
+
+def _take_rows(export: Export, table: Table, header: Sequence[str], grid: Grid) -> None:
+    """A block at a time and a column at a time, which leaves the work on each cell to C."""
+    names = [cell.strip().upper() for cell in header]
+    wanted = {name: names.index(name) for name in table.fields if name in names}
+    version_of = itemgetter(names.index(table.version))
+    export.table = table.name
+    while block := list(islice(grid.rows, _BLOCK_ROWS)):
+        numbers, rows = zip(*block, strict=True)
+        if set(map(len, rows)) != {len(names)}:
+            rows = tuple(_fitted(row, len(names), grid, number) for number, row in block)
+        versions = list(map(str.strip, map(version_of, rows)))
+        for odd in {version for version in set(versions) if len(version) > 1 and version.upper() != table.version}:
+            raise _misaligned(grid, numbers[versions.index(odd)])
+        is_active = list(map("A".__eq__, versions))
+        active = list(compress(rows, is_active))
+        cells = {name: _column(name, header[index], map(itemgetter(index), active)) for name, index in wanted.items()}
+        export.blocks.append(msgspec.msgpack.encode((list(compress(numbers, is_active)), cells)))
+        export.rows += sum(map((1).__eq__, map(len, versions)))
+        export.active_rows += len(active)
+
+
+def _column(name: str, heading: str, cells: Iterable[str]) -> list[str]:
+    if name != "LINE":
+        return list(map(str.strip, cells))
+    margin = heading[: len(heading) - len(heading.lstrip())]  # Any further indent is the code's own.
+    return [cell.removeprefix(margin).rstrip() for cell in cells]
+
+
+def _fitted(row: Sequence[str], width: int, grid: Grid, number: int) -> Sequence[str]:
+    if len(row) > width and "".join(row[width:]).strip():
+        raise _misaligned(grid, number)
+    return [*row, *[""] * (width - len(row))]
+
+
+def _misaligned(grid: Grid, number: int) -> UserError:
+    return UserError(
+        f"{grid.place}, {grid.unit} {number} does not fit the columns of the header. "
+        "Export the table again, as an unconverted list or as xlsx."
+    )

@@ -1,0 +1,103 @@
+"""The cells of an export, in whichever layout SAP or Excel saved it.
+
+Text is streamed and never trimmed, unlike by `read_workbook`: an export may have millions of rows, and ABAP's
+meaning hangs on the blanks before a star.
+"""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from bearings.errors import UserError
+from bearings.limits import FILE_BYTES
+from bearings.settings.lineage import LineageSource
+from bearings.text import decode, sendable
+from bearings_graph.code_files import bytes_of
+from bearings_tables import read_workbook
+from bearings_tables.sap_list import is_sap_list, sap_list_rows
+
+HEAD_ROWS = 60  # The header is among these.
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_SLICE_CHARACTERS = 2**20
+
+Rows = Iterator[tuple[int, Sequence[str]]]  # Each with its number, from 1.
+
+
+class Grid(NamedTuple):
+    place: str  # `RSTRAN.txt`, or `bw.xlsx, sheet RSTRAN`.
+    unit: str  # What the numbers count.
+    rows: Rows
+    code_page: str = ""  # Set for text that was not Unicode.
+
+
+def grids_of(file: Path, source: LineageSource) -> list[Grid]:
+    with file.open("rb") as content:
+        is_workbook = content.read(4) in _WORKBOOKS
+    if not is_workbook:
+        return [_text_grid(file, source)]
+    book = read_workbook(file)
+    sheets = [book.sheet(source.sheet)] if source.sheet else [sheet for sheet in book.sheets if not sheet.hidden]
+    return [Grid(sendable(each.place), "row", enumerate(each.rows, 1)) for each in sheets if any(each.rows)]
+
+
+def _text_grid(file: Path, source: LineageSource) -> Grid:
+    name = sendable(file.name)
+    decoded = decode(bytes_of(file), source.encoding)
+    lines = _lines(decoded.text)
+    rows = sap_list_rows(name, lines, padded=True) if is_sap_list(decoded.text) else _delimited(name, lines)
+    return Grid(name, "line", rows, "" if decoded.is_unicode else decoded.encoding)
+
+
+def _lines(text: str) -> Iterator[str]:
+    def slices() -> Iterator[io.StringIO]:  # One for the whole text would take four bytes a character.
+        start = 0
+        while start < len(text):
+            end = text.find("\n", start + _SLICE_CHARACTERS) + 1 or len(text)
+            yield io.StringIO(text[start:end], newline=None)
+            start = end
+
+    return chain.from_iterable(slices())
+
+
+def _delimited(file: str, lines: Iterator[str]) -> Rows:
+    head = list(islice(lines, HEAD_ROWS))
+    header = next((line for line in head if "OBJVERS" in line.upper() or "AS4LOCAL" in line.upper()), "".join(head))
+    separator = max("\t;,|", key=header.count)
+    whole = chain(head, lines)
+    # SAP's own tab text has an empty first column, and quotes nothing.
+    return _tabbed(file, whole, header.startswith("\t")) if separator == "\t" else _csv(file, whole, separator)
+
+
+def _tabbed(file: str, lines: Iterable[str], has_margin: bool) -> Rows:
+    line = "\n"
+    for number, line in enumerate(lines, 1):
+        cells = line.rstrip("\n").split("\t")
+        if not has_margin:
+            yield number, _unquoted(line, cells) if '"' in line else cells
+        elif not cells[0]:  # Only titles stand in the margin.
+            yield number, cells
+    if has_margin and line.strip("\x1a") and not line.endswith("\n"):
+        raise UserError(f"{file} is cut short: its last line has no end. Export or copy it again.")
+
+
+def _unquoted(line: str, cells: list[str]) -> list[str]:
+    """Excel quotes a cell that has a quote in it. Other programs do not, and a quote starts a comment in ABAP."""
+    try:
+        return next(csv.reader([line], delimiter="\t", strict=True))
+    except csv.Error:
+        return cells
+
+
+def _csv(file: str, lines: Iterable[str], separator: str) -> Rows:
+    csv.field_size_limit(FILE_BYTES)
+    reader = csv.reader(lines, delimiter=separator, strict=True)
+    try:
+        yield from enumerate(reader, 1)
+    except csv.Error:
+        raise UserError(
+            f"{file}, line {reader.line_num}: a quote is not properly closed, so the file is cut short or was edited. "
+            "Export it again."
+        ) from None

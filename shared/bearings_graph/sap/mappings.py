@@ -1,0 +1,86 @@
+"""The rules of transformations: which fields of the source fill which fields of the target."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from itertools import groupby
+from operator import itemgetter
+from sys import intern
+
+from bearings_graph.reading import ColumnLink
+from bearings_graph.sap.exports import Tables, number_of
+from bearings_graph.sap.routines import LOOKUP_RULES
+
+_WORDS = {
+    "MASTER": "read from master data",
+    "ODSO": "read from a DataStore",
+    "ADSO": "read from a DataStore",
+    "TIME": "time conversion",
+    "END": "end routine",
+    "EXPERT": "expert routine",
+}
+_NEED_NO_SOURCE = {"CONSTANT", "INITIAL", "NOUPDATE", "NO_UPDATE"}
+
+_Fields = dict[int, tuple[str, ...]]  # By the number of the rule.
+
+
+class Mappings:
+    """All by the id of the transformation."""
+
+    def __init__(self, tables: Tables) -> None:
+        self._inputs: defaultdict[str, _Fields] = defaultdict(dict)
+        self._outputs: defaultdict[str, _Fields] = defaultdict(dict)
+        self.keys: defaultdict[str, set[str]] = defaultdict(set)  # Of the target.
+        self._types: defaultdict[str, dict[int, str]] = defaultdict(dict)
+        self._wordings: defaultdict[str, dict[int, str]] = defaultdict(dict)  # Where more is known than the type.
+        number = cache(number_of)
+        for id, rows in groupby(tables.rows("RSTRANFIELD", "TRANID RULEID PARAMTYPE FIELDNM KEYFLAG"), itemgetter(0)):
+            inputs, outputs = self._inputs[id], self._outputs[id]
+            for _, rule, side, field, key in rows:
+                if side == "1":
+                    fields = outputs
+                    if key:
+                        self.keys[id].add(field)
+                elif side in ("0", ""):
+                    fields = inputs
+                else:
+                    continue
+                known = fields.get(rule_number := number(rule), ())
+                if field and field not in known:
+                    fields[rule_number] = (*known, intern(field))
+        for id, rule, type in tables.rows("RSTRANRULE", "TRANID RULEID RULETYPE"):
+            self._types[id][number(rule)] = intern(type)
+        for id, rule, value in tables.rows("RSTRANSTEPCNST", "TRANID RULEID VALUE"):
+            self._wordings[id][number(rule)] = f"constant '{value}'"
+        for table, name_field, _ in LOOKUP_RULES:
+            for id, rule, name in tables.rows(table, f"TRANID RULEID {name_field}"):
+                self._wordings[id][number(rule)] = f"read from {name}"
+
+    def filled_by(self, id: str, rule: int) -> str:
+        return ", ".join(self._outputs[id].get(rule, ()))
+
+    def source_fields(self, id: str) -> list[str]:
+        return [field for fields in self._inputs[id].values() for field in fields]
+
+    def links(self, id: str, source: str, has_row_routines: bool) -> Iterator[ColumnLink]:
+        inputs, types, wordings = self._inputs[id], self._types[id], self._wordings[id]
+        for rule, columns in sorted(self._outputs[id].items()):
+            type = types.get(rule, "")
+            if type == "START":  # It changes the source's rows, before any rule.
+                continue
+            wording = wordings.get(rule) or _wording(type)
+            # The rule of an end or expert routine lists every field on both sides, and pairs none.
+            is_whole_row = type in ("END", "EXPERT") or (not type and has_row_routines and len(columns) > 1)
+            if rule in inputs and not is_whole_row:
+                for column in columns:
+                    for field in inputs[rule]:
+                        yield ColumnLink(column, source, field, wording)
+            else:
+                is_traced = type in _NEED_NO_SOURCE or wording.startswith("constant")
+                for column in columns:
+                    yield ColumnLink(column, source, "", wording, is_traced)
+
+
+@cache
+def _wording(type: str) -> str:
+    return _WORDS.get(type, type.lower())

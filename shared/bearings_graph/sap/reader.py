@@ -1,0 +1,125 @@
+"""Reads a folder of exports, or one such file. Any subset of the tables will do."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from bearings.errors import UserError
+from bearings.settings.lineage import LineageSource
+from bearings.wording import counted, listed, shortened
+from bearings_graph.code_files import check_link_count, encoding_notice
+from bearings_graph.reading import Details, Link, Reading
+from bearings_graph.sap.catalog import TABLES
+from bearings_graph.sap.columns import Columns
+from bearings_graph.sap.exports import Export, Tables, exports_in
+from bearings_graph.sap.loads import Load, loads_in
+from bearings_graph.sap.mappings import Mappings
+from bearings_graph.sap.objects import Object, Objects, names_of
+from bearings_graph.sap.routines import Logic, logic_of
+from bearings_graph.sap.texts import Texts
+
+_HIT_LIMITS = (200, 500)  # Where SE16 and SE16N stop unless they are told otherwise.
+_FAULTS_SHOWN = 3
+
+
+def read_sap(source: LineageSource, files: Sequence[Path], report: Callable[[str], None]) -> Reading:
+    exports = []
+    for file in files:
+        report(f"reading {file.name}")
+        exports += exports_in(file, source)
+    tables = Tables(exports)
+    if not tables.exports:
+        faults = [export.fault for export in sorted(exports, key=lambda export: not export.is_needed)]
+        lead = (
+            [f"{source.path} holds no SQL files, and no SAP export that can be read."] if source.path.is_dir() else []
+        )
+        raise UserError(" ".join([*lead, *faults[:_FAULTS_SHOWN]]) or f"{source.path.name} is empty.")
+    reading = _lineage(source.path.name, tables)
+    check_link_count(reading.label, len(reading.links))
+    reading.summary += [*_what_was_read(exports), *_further_exports(tables, set(reading.table_kinds.values()))]
+    reading.warnings += _warnings(exports, tables)
+    reading.notices += _notices(exports, reading, is_folder=source.path.is_dir())
+    return reading
+
+
+def _lineage(label: str, tables: Tables) -> Reading:
+    objects, texts, mappings = Objects(), Texts(tables), Mappings(tables)
+    loads = loads_in(tables, objects)
+    logic = logic_of(loads, tables, objects, mappings.filled_by)
+    ends = [end for load in loads for end in (load.source, load.target)]
+    names = names_of(dict.fromkeys([*ends, *(lookup.source for each in logic.values() for lookup in each.lookups)]))
+    reading = Reading(label, "sap", unit="statement")
+    for each, name in names.items():
+        reading.table_kinds[name] = objects.kind_of(each, texts.types.get(each.name, ""))
+        if each in texts.of_objects:
+            reading.tables[name] = texts.of_objects[each]
+    details: defaultdict[Object, Details] = defaultdict(Details)
+    used: defaultdict[Object, list[str]] = defaultdict(list)
+    keys: defaultdict[Object, set[str]] = defaultdict(set)
+    for load in {load.id or load: load for load in loads}.values():  # Exports may overlap.
+        reading.links.append(Link(names[load.source], names[load.target], *load.origin, load.process))
+        its_logic, inside = logic.get(load.id), details[load.target]
+        has_row_routines = bool(its_logic and its_logic.row_routines)
+        inside.column_links += mappings.links(load.id, names[load.source], has_row_routines)
+        used[load.source] += mappings.source_fields(load.id)
+        keys[load.target] |= mappings.keys[load.id]
+        if its_logic:
+            _add_logic(reading, inside, load, its_logic, names)
+    columns = Columns(tables, objects, texts)
+    for each, name in names.items():
+        inside = details[each]
+        inside.columns = columns.of(each, [*(link.column for link in inside.column_links), *used[each]], keys[each])
+        if inside.columns or inside.code or inside.caveats:
+            reading.details[name] = inside
+    return reading
+
+
+def _add_logic(reading: Reading, details: Details, load: Load, logic: Logic, names: Mapping[Object, str]) -> None:
+    target = names[load.target]
+    reading.links += [Link(names[source], target, *origin, process, True) for source, process, origin in logic.lookups]
+    reading.unread += [f"{place} {number}, loading {target}: {doubt}" for (place, number), doubt in logic.doubts]
+    details.code += logic.code
+    if logic.row_routines:
+        details.caveats.append(f"The {' and '.join(logic.row_routines)} of {load.process} can change any column")
+    if logic.absent:
+        details.caveats.append(f"Not exported, so not searched for look-ups: {listed(logic.absent)} of {load.process}")
+    details.caveats += [doubt for _, doubt in logic.doubts]
+
+
+def _what_was_read(exports: Sequence[Export]) -> Iterator[str]:
+    for export in exports:
+        if export.table:
+            yield f"{export.place}: {export.active_rows} active of {counted(export.rows, 'row')}, as {export.table}"
+
+
+def _further_exports(tables: Tables, kinds: set[str]) -> Iterator[str]:
+    for table in TABLES:
+        is_of_use = not table.serves or table.serves in tables or table.serves in kinds
+        if table.adds and is_of_use and table.name not in tables:
+            yield f"Exporting {table.name} would add {table.adds}"
+
+
+def _warnings(exports: Sequence[Export], tables: Tables) -> Iterator[str]:
+    yield from (export.fault for export in exports if export.fault)
+    for table, parts in tables.exports.items():
+        if len(parts) > 1:
+            places = listed([part.place for part in parts])
+            yield f"{table} is read from {places} together. If one is an older copy, move it to a subfolder."
+    for export in exports:
+        if export.rows in _HIT_LIMITS:
+            yield (
+                f"{export.place} has exactly {export.rows} rows, where SE16 stops by default. "
+                "Clear 'Maximum No. of Hits', and export it again."
+            )
+
+
+def _notices(exports: Sequence[Export], reading: Reading, is_folder: bool) -> Iterator[str]:
+    # A folder may hold anything, but a sheet of the one named workbook was meant to be read.
+    faults = [export.fault for export in exports if export.fault and (export.is_needed or not is_folder)]
+    yield from (f"Warning: {shortened(fault, 300)}" for fault in faults[:_FAULTS_SHOWN])
+    if faults[_FAULTS_SHOWN:]:
+        yield f"Warning: {counted(len(faults) - _FAULTS_SHOWN, 'more export')} went unread. See check_lineage."
+    if not reading.links:
+        yield f"{reading.label} has no active load. Name the folder that also holds RSTRAN or RSUPDINFO."
+    if coded := [export for export in exports if export.code_page and export.table]:
+        yield encoding_notice([export.place for export in coded], coded[0].code_page)
