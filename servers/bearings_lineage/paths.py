@@ -1,16 +1,16 @@
 """How data gets from one table to another."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 
 from bearings.paging import page
 from bearings.wording import counted, listed, shortened
 from bearings_graph.loading import Lineage
 from bearings_graph.model import Graph
+from bearings_graph.reading import Link
 
 
-def between(lineage: Lineage, source_name: str, target_name: str, offset: int) -> str:
+def between(lineage: Lineage, source: str, target: str, offset: int) -> str:
     graph = lineage.graph
-    source, target = graph.require(source_name), graph.require(target_name)
     first, last = graph.names[source], graph.names[target]
     reached, feeding = graph.downstream([source]), graph.upstream([target])
     tables = reached.keys() & feeding.keys()
@@ -20,6 +20,17 @@ def between(lineage: Lineage, source_name: str, target_name: str, offset: int) -
     shortest = f", the shortest way takes {reached[target]}" if source != target else ", a cycle"
     totals = f"From {first} to {last}: {counted(len(tables), 'table')}, {counted(links, 'link')}{shortest}"
     return page([totals, *lineage.notices], _lines(graph, tables), offset)
+
+
+def how_stated(links: Sequence[Link]) -> Iterator[str]:
+    """What follows a source's name: its processes and where they are stated, first as input and then as a look-up."""
+    for is_lookup in (False, True):
+        if alike := [link for link in links if link.is_lookup == is_lookup]:
+            processes = dict.fromkeys(shortened(link.process) for link in alike if link.process)
+            # A mapping sheet states a link once for each column; its first row is enough to find it.
+            origins = {link.place: link.origin for link in reversed(alike)}
+            by = f" by {listed(processes, most=3)}" if processes else ""
+            yield f"{', a look-up' if is_lookup else ''}{by} ({listed(sorted(origins.values()), most=3)})"
 
 
 def _why_not(graph: Graph, source: str, target: str) -> str:
@@ -38,11 +49,7 @@ def _lines(graph: Graph, tables: Set[str]) -> Iterator[str]:
             yield f"{graph.names[table]} <- {', '.join(graph.named(sources))}"
         statements = graph.statements(table)
         for source in sources:
-            processes = dict.fromkeys(shortened(link.process) for link in statements[source] if link.process)
-            # A mapping sheet states a link once for each column; its first row is enough to find it.
-            origins = {link.place: link.origin for link in reversed(statements[source])}
-            by = f" by {listed(processes, most=3)}" if processes else ""
-            yield f"  from {graph.names[source]}{by} ({listed(sorted(origins.values()), most=3)})"
+            yield from (f"  from {graph.names[source]}{how}" for how in how_stated(statements[source]))
     if described := [table for table in in_order if table in graph.descriptions]:
         yield "Descriptions:"
         yield from (f"  {graph.names[table]}: {shortened(graph.descriptions[table], 200)}" for table in described)

@@ -5,22 +5,26 @@ from contextlib import suppress
 import click
 
 from bearings.errors import UserError
+from bearings.names import key_of
 from bearings.paths import typed_path
 from bearings.settings.flags import Settings
 from bearings.settings.project import load_project
+from bearings.tools.call import Call
 from bearings.wording import counted, listed
 from bearings.workspace import Workspace
 from bearings_cli.options import with_settings
 from bearings_cli.status_sheets.exporting import status_table
 from bearings_cli.terminal import long_call
-from bearings_graph.loading import current_lineage
+from bearings_graph.details import DetailIndex
+from bearings_graph.kinds import files_of
+from bearings_graph.loading import Lineage, current_lineage
 from bearings_registry.api import Registry, broken_files
 from bearings_tables.writing import write_table
 
 
 @click.group()
 def export() -> None:
-    """Write the links or the statuses to a spreadsheet."""
+    """Write the links, the column mappings or the statuses to a spreadsheet."""
 
 
 @export.command()
@@ -30,8 +34,7 @@ def edges(settings: Settings, file: str) -> None:
     """Write each link as source,target to FILE: .xlsx, .csv, or - for CSV on stdout."""
     _check_is_no_source(settings, file)
     with long_call(settings, "Reading the lineage") as call:
-        load_project(settings).required_lineage()
-        lineage = current_lineage(Workspace(settings), call)
+        lineage = _lineage(settings, call)
     graph = lineage.graph
     rows = [
         (graph.names[source], graph.names[table]) for table in sorted(graph.names) for source in graph.sources[table]
@@ -39,6 +42,37 @@ def edges(settings: Settings, file: str) -> None:
     write_table(file, "Links", ["source", "target"], rows)
     if lone := [name for table, name in graph.names.items() if not graph.sources[table] and not graph.targets[table]]:
         click.echo(f"Left out {counted(len(lone), 'table')} with no link: {listed(lone, most=5)}", err=True)
+    for notice in lineage.notices:
+        click.echo(notice, err=True)
+
+
+@export.command()
+@click.argument("file")
+@with_settings
+def columns(settings: Settings, file: str) -> None:
+    """Write each column mapping as source,source_column,target,target_column,rule to FILE: .xlsx, .csv, or -."""
+    _check_is_no_source(settings, file)
+    with long_call(settings, "Reading the lineage") as call:
+        lineage = _lineage(settings, call)
+        index, names = DetailIndex(lineage), lineage.graph.names
+        links = []
+        for table in sorted(names):
+            call.report(names[table])
+            links += [(names[table], link) for link in index.of(table).column_links]
+        unmapped = [names[table] for table in sorted(names) if index.unmapped_sources(table)]
+    rows = [
+        (names.get(key_of(link.source), link.source), link.source_column, target, link.column, link.rule)
+        for target, link in links
+        if link.source_column and link.is_traced
+    ]
+    header = ["source", "source_column", "target", "target_column", "rule"]
+    write_table(file, "Columns", header, rows)
+    if left := [f"{target}.{link.column}" for target, link in links if not (link.source_column and link.is_traced)]:
+        count = counted(len(left), "rule")
+        click.echo(f"Left out {count} with no source column, or none that was traced: {listed(left, most=5)}", err=True)
+    if unmapped:
+        count = counted(len(unmapped), "table")
+        click.echo(f"A source's columns are unknown for {count}: {listed(unmapped, most=5)}", err=True)
     for notice in lineage.notices:
         click.echo(notice, err=True)
 
@@ -62,8 +96,15 @@ def status(settings: Settings, file: str) -> None:
         click.echo(warning, err=True)
 
 
+def _lineage(settings: Settings, call: Call) -> Lineage:
+    """The old side, unless there is only the new one."""
+    load_project(settings).required_lineage()
+    lineage = current_lineage(Workspace(settings), call)
+    return lineage.target if lineage.target and not lineage.sources else lineage
+
+
 def _check_is_no_source(settings: Settings, file: str) -> None:
-    for source in load_project(settings).lineage:
+    for read in (each for source in load_project(settings).lineage for each in files_of(source)):
         with suppress(OSError):
-            if source.path.samefile(typed_path(file)):
+            if read.samefile(typed_path(file)):
                 raise UserError(f"The lineage is read from {file}, and an export would replace it. Name another file.")

@@ -8,7 +8,7 @@ from bearings_graph.model import Graph
 _AS_LATIN = str.maketrans("авекмнорстухіјѕ", "abekmhopctyxijs")
 
 
-def lookalikes(graph: Graph) -> list[str]:
+def similar_names(graph: Graph) -> list[str]:
     return [*_by_alphabet(graph), *_by_schema(graph)]
 
 

@@ -1,16 +1,18 @@
 """The order in which tables can be loaded."""
 
+from collections.abc import Collection
+
 from bearings.paging import page
 from bearings.wording import counted
 from bearings_graph.loading import Lineage
 from bearings_graph.model import Graph, Unit
-from bearings_graph.selectors import select
 
 
-def load_order(lineage: Lineage, selector: str, offset: int) -> str:
+def waves_of(lineage: Lineage, tables: Collection[str], offset: int) -> str:
     graph = lineage.graph
-    tables = select(selector, graph) if selector else graph.names
-    waves = graph.waves(tables, closed=not selector)
+    if not tables:
+        return page(["0 tables in 0 waves: nothing is selected.", *lineage.notices], [])
+    waves = graph.waves(tables, closed=len(tables) == len(graph.names))
     totals = f"{counted(len(tables), 'table')} in {counted(len(waves), 'wave')}"
     if cycles := sum(len(unit) > 1 for wave in waves for unit in wave):
         totals += f", with {counted(cycles, 'cycle')} whose tables load as one unit"

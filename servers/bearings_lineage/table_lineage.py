@@ -1,25 +1,37 @@
 """All that lies upstream or downstream of one table."""
 
+from collections.abc import Collection, Mapping, Sequence
 from typing import Literal
 
 from bearings.errors import UserError
 from bearings.paging import page
 from bearings.wording import counted, listed
 from bearings_graph import mermaid
-from bearings_graph.loading import Lineage
+from bearings_graph.model import Graph
 
 Direction = Literal["upstream", "downstream", "both"]
 _STYLES = {"asked": "stroke-width:3px,font-weight:bold"}
 
 
 class Chain:
-    def __init__(self, lineage: Lineage, name: str, direction: Direction, depth: int | None) -> None:
+    """Of a table, or of a column: `column_lineage` makes a graph that has columns in place of tables."""
+
+    def __init__(
+        self,
+        graph: Graph,
+        table: str,
+        direction: Direction,
+        depth: int | None,
+        notices: Sequence[str],
+        *,
+        noun: str = "table",
+        open_ends: Mapping[str, Collection[str]] | None = None,
+    ) -> None:
+        """`open_ends` gives, for each direction, where the chain may go on though the graph does not."""
         if depth is not None and depth < 1:
             raise UserError("depth must be 1 or more. Leave it out for the whole chain.")
-        self._notices = lineage.notices
-        self._graph = graph = lineage.graph
-        self._table = graph.require(name)
-        self._depth = depth
+        self._graph, self._table, self._depth = graph, table, depth
+        self._notices, self._noun, self._open_ends = notices, noun, open_ends or {}
         self._sides = {
             side: walk([self._table], depth)
             for side, walk in (("upstream", graph.upstream), ("downstream", graph.downstream))
@@ -33,7 +45,7 @@ class Chain:
             table: [source for source in graph.sources[table] if source in self._distances] for table in self._distances
         }
 
-    def as_text(self, offset: int) -> str:
+    def as_text(self, offset: int, remarks: Sequence[str] = ()) -> str:
         """A line for each table, so that the reply grows with the links and not with the paths."""
         graph = self._graph
         lines = [
@@ -41,7 +53,9 @@ class Chain:
             for table in graph.load_order(self._distances, closed=True)
             if self._sources[table]
         ]
-        return page([self._totals(), *(self._ends() if offset == 0 else []), *self._notices], lines, offset)
+        return page(
+            [self._totals(), *(self._ends() if offset == 0 else []), *self._notices], [*lines, *remarks], offset
+        )
 
     def as_mermaid(self) -> str:
         def describe(table: str) -> tuple[list[str], str]:
@@ -51,7 +65,7 @@ class Chain:
         return mermaid.diagram(head, self._graph, self._distances, describe, _STYLES)
 
     def _totals(self) -> str:
-        counts = ", ".join(counted(len(tables) - 1, f"{side} table") for side, tables in self._sides.items())
+        counts = ", ".join(counted(len(tables) - 1, f"{side} {self._noun}") for side, tables in self._sides.items())
         links = counted(sum(map(len, self._sources.values())), "link")
         depth = max(max(tables.values()) for tables in self._sides.values())
         return f"{self._graph.names[self._table]}: {counts}, {links}, depth {depth}"
@@ -62,6 +76,7 @@ class Chain:
             if side in self._sides:
                 onward = graph.sources if side == "upstream" else graph.targets
                 ends = [t for t in self._sides[side] if t != self._table and onward[t] in ([], [t])]
+                ends = [end for end in ends if end not in self._open_ends.get(side, ())]
                 lines.append(f"{label}: {listed(graph.named(sorted(ends)), most=200)}" if ends else "")
         cycles = {graph.unit_number[t] for t in self._distances if len(graph.units[graph.unit_number[t]]) > 1}
         in_cycles = graph.named(
