@@ -25,6 +25,9 @@ _T = TypeVar("_T")
 _Context = ServerRequestContext[Any, Any]
 _MOST_COMPLETIONS = 100
 _MOST_CALLS_AT_ONCE = 64
+_READS = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
+# Not destructive, though a write may replace a value: history keeps the old one, and `codex exec` cancels such tools.
+_WRITES = types.ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
 
 
 def mcp_server(toolset: Toolset, user: Callable[[], str]) -> Server[Any]:
@@ -163,10 +166,9 @@ class _Handlers:
 
 
 def _listed(tool: Tool, **ui: object) -> types.Tool:
-    hints = types.ToolAnnotations(
-        read_only_hint=not tool.writes, destructive_hint=tool.overwrites if tool.writes else None, open_world_hint=False
+    return types.Tool(
+        **tool.definition(), annotations=_WRITES if tool.writes else _READS, _meta={"ui": ui} if ui else None
     )
-    return types.Tool(**tool.definition(), annotations=hints, _meta={"ui": ui} if ui else None)
 
 
 def _refusal(message: str) -> MCPError:

@@ -23,7 +23,6 @@ class Reply(NamedTuple):
 class Tool:
     """The function's name, docstring and signature are all that the model sees of it.
 
-    A write that `overwrites` may replace what was there, where any other only adds; hosts may ask first.
     `choices` advertises the values of a parameter that depend on the settings; the function checks them itself.
     """
 
@@ -32,14 +31,12 @@ class Tool:
         function: Callable[..., str],
         *,
         writes: bool = False,
-        overwrites: bool = False,
         choices: Mapping[str, Sequence[str]] | None = None,
         reply_characters: int = REPLY_CHARACTERS,
     ) -> None:
         self.name = function.__name__
         self.description = " ".join((function.__doc__ or "").split())
-        self.writes = writes or overwrites
-        self.overwrites = overwrites
+        self.writes = writes
         self._function = function
         self._choices = choices or {}
         self._reply_characters = reply_characters

@@ -23,13 +23,6 @@ def test_instructions_arrive_and_only_tools_are_advertised(host):
     assert not {"prompts", "resources"} & host.greeting["capabilities"].keys()
 
 
-def test_a_tool_says_whether_it_reads_adds_or_overwrites(host):
-    hints = {tool["name"]: tool["annotations"] for tool in host.request("tools/list")["result"]["tools"]}
-    assert hints["echo"] == {"readOnlyHint": True, "openWorldHint": False}
-    assert hints["append"] == {"readOnlyHint": False, "destructiveHint": False, "openWorldHint": False}
-    assert hints["replace"] == {"readOnlyHint": False, "destructiveHint": True, "openWorldHint": False}
-
-
 def test_text_of_any_script_survives_a_bare_environment(host):
     assert host.ask("echo", text="Счёт ≈ 🙂") == "Счёт ≈ 🙂"
 

@@ -20,14 +20,6 @@ def echo(text: str) -> str:
     return text
 
 
-def append() -> str:
-    return "added"
-
-
-def replace() -> str:
-    return "replaced"
-
-
 def chatter() -> str:
     print("stray print")
     subprocess.run([sys.executable, "-c", "import sys; print('stray child', sys.stdin.read())"], check=True)
@@ -103,5 +95,4 @@ TOOLS = [
     were_cancelled,
     has_happened,
 ]
-WRITES = [Tool(append, writes=True), Tool(replace, overwrites=True)]
-serve_stdio(Toolset([*map(Tool, TOOLS), *WRITES], name="unruly", instructions="Misbehaves."), "anna")
+serve_stdio(Toolset([Tool(function) for function in TOOLS], name="unruly", instructions="Misbehaves."), "anna")
