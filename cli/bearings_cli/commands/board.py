@@ -8,7 +8,7 @@ from bearings.settings.flags import Settings
 from bearings.workspace import Workspace
 from bearings_cli.options import with_settings
 from bearings_cli.terminal import long_call
-from bearings_registry.api import Registry, broken_files, write_board
+from bearings_registry.api import write_board
 
 
 @click.command()
@@ -16,10 +16,8 @@ from bearings_registry.api import Registry, broken_files, write_board
 @with_settings
 def board(settings: Settings, file: Path) -> None:
     """Write the whole migration as one page that works offline."""
-    with long_call(settings, "Making the board") as call, Registry(Workspace(settings)).reading(call) as plan:
-        call.report("writing the page")
-        write_board(plan, file)
-        warnings = [broken_files(plan), *plan.notices]
-    for warning in filter(None, warnings):
+    with long_call(settings, "Making the board") as call:
+        warnings = write_board(Workspace(settings), call, file)
+    for warning in warnings:
         click.echo(warning, err=True)
     click.echo(f"Wrote {file}. Open it in a browser.")

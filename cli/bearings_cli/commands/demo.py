@@ -12,7 +12,7 @@ from bearings.tools.call import Call
 from bearings.workspace import Workspace
 from bearings_cli.demo import migration
 from bearings_cli.options import with_settings
-from bearings_registry.api import Registry, write_board
+from bearings_registry.api import write_board
 
 
 @click.command()
@@ -29,8 +29,7 @@ def demo(settings: Settings, folder: Path) -> None:
     # Only what is personal is passed on: the demo must never write to a real registry.
     personal = {"--user": user, "--location": settings.location, "--timezone": settings.timezone}
     anyio.run(play, console, [f"--config={config}", *(f"{flag}={value}" for flag, value in personal.items())])
-    with Registry(Workspace(Settings(config=str(config)))).reading(Call(user)) as plan:
-        write_board(plan, board)
+    write_board(Workspace(Settings(config=str(config))), Call(user), board)
     console.print(
         f"\nThe whole migration on one page: {board}\n"
         "To ask these things in your own chat, connect a host and restart it:\n"

@@ -1,43 +1,52 @@
-"""Puts the page's source files and the plan's data into one file."""
+"""Puts the page's source files together: with its data for a file, and without for a chat."""
 
 import base64
 import hashlib
-import json
 import re
+from html import escape
 from pathlib import Path
 from string import Template
 
-from bearings.errors import UserError
-from bearings.files import replacing
-from bearings.paths import typed_path
-from bearings_registry.board.snapshot import snapshot
-from bearings_registry.plan import Plan
+from bearings_registry.board.preview import preview
+from bearings_registry.board.snapshot import UNTITLED, Snapshot, as_json
 
 _WEB = Path(__file__).resolve().parent / "web"
-_STYLES = ("theme", "frame", "overview", "list", "chain")
+_STYLES = ("theme", "frame", "progress", "overview", "list", "chain", "details")
 _IMPORT = re.compile(r'^import \{[^}]*\} from "(.+)";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
 
 
-def write_board(plan: Plan, path: Path) -> None:
-    """The file is replaced whole or not at all."""
-    if path.suffix.lower() not in {".html", ".htm"}:
-        raise UserError(f"Cannot write {path}: name a .html file, such as board.html.")
-    content = _page(plan).encode("utf-8", "replace")
-    try:
-        with replacing(typed_path(path).resolve()) as file:
-            file.write(content)
-    except OSError as error:
-        raise UserError(f"Cannot write {path}: {error.strerror}. Check the path and try again.") from error
-
-
-def _page(plan: Plan) -> str:
-    style = "\n".join(_source(_WEB / "styles" / f"{name}.css") for name in _STYLES)
-    script = _bundled(_WEB / "scripts" / "main.js", set())
-    # With no `<` in it, nothing in the data can end its script element.
-    data = json.dumps(snapshot(plan), ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+def file_page(board: Snapshot) -> str:
+    style, script = _style(), _script("file")
     policy = f"default-src 'none'; img-src data:; style-src {_fingerprint(style)}; script-src {_fingerprint(script)}"
-    return Template(_source(_WEB / "page.html")).substitute(policy=policy, style=style, data=data, script=script)
+    return _template().substitute(
+        setting="file",
+        policy=f'<meta http-equiv="Content-Security-Policy" content="{policy}">',
+        title=escape(board["title"]),
+        style=style,
+        preview=preview(board),
+        data=as_json(board).replace("<", "\\u003c"),  # With no `<` in it, nothing in it can end its script element.
+        script=script,
+    )
+
+
+def chat_page() -> str:
+    """The host sets the security policy."""
+    return _template().substitute(
+        setting="chat", policy="", title=UNTITLED, style=_style(), preview="", data="", script=_script("chat")
+    )
+
+
+def _template() -> Template:
+    return Template(_source(_WEB / "page.html"))
+
+
+def _style() -> str:
+    return "\n".join(_source(_WEB / "styles" / f"{name}.css") for name in _STYLES)
+
+
+def _script(entry: str) -> str:
+    return _bundled(_WEB / "scripts" / f"{entry}.js", set())
 
 
 def _bundled(module: Path, seen: set[Path]) -> str:

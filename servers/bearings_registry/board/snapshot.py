@@ -1,60 +1,134 @@
 """The plan as the page's data. web/scripts/model.js reads it."""
 
+import json
+import os
+import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 from bearings.names import key_of
+from bearings.settings.project import Project
 from bearings.wording import listed
+from bearings_registry.phrases import block_reason, days_in_work
 from bearings_registry.plan import BROKEN, NO_RECORD, NOT_WORK, Item, Plan
+from bearings_registry.progress.summary import OLD_CLAIM_DAYS, Progress
 from bearings_registry.ranking import Ranking
+from bearings_registry.verification.standing import standing_of
 
-OLD_CLAIM_DAYS = 7
+UNTITLED = "Migration board"
 _CATEGORY_ORDER = ("done", "active", "blocked", "open", "excused")
 
+Snapshot = dict[str, Any]
 _Label = tuple[str, str]  # A status as lists show it, and its category.
 
 
-def snapshot(plan: Plan) -> dict[str, Any]:
+def snapshot(plan: Plan, progress: Progress, selected: Collection[str] = ()) -> Snapshot:
     """Objects are in load order, and refer to statuses and to each other by their place in these lists."""
-    now, graph = datetime.now().astimezone(), plan.graph
-    items = [plan.item(key) for key in (*graph.wave_of, *plan.outside_lineage())]
+    items = [plan.item(key) for key in (*plan.graph.wave_of, *plan.outside_lineage())]
     labels = _labels(plan, items)
     label_numbers = {label: number for number, label in enumerate(labels)}
     numbers = {item.key: number for number, item in enumerate(items)}
-    ranking, owners = Ranking(plan), plan.owners()
-    ready = {item.key for item in ranking.ready}
+    findings, owners = _findings(plan, progress, selected), plan.owners()
+    without_folders = _folder_remover(plan.project)
 
     def described(item: Item) -> dict[str, Any]:
-        record, claimed = item.record, item.record.claim_time()
-        is_held = record.owner and item.status.category != "done"
         facts = {
-            "owner": owners.get(key_of(record.owner)),
-            "claimedAt": record.claimed_at,
-            "claimDays": max(0, (now - claimed).days) if claimed and is_held else None,
-            "wave": graph.wave_of.get(item.key),
-            "holdsUp": ranking.holds_up.get(item.key) or None,
-            "isReady": item.key in ready or None,
-            "isExcused": not item.is_work or None,
-            "sources": [numbers[source] for source in graph.sources.get(item.key, ())],
-            "description": graph.descriptions.get(item.key),
-            "fields": [*([("record of", record.name)] if record.name != item.name else []), *record.fields.items()],
-            "notes": list(record.notes),
-            "problem": item.problem,
+            "owner": owners.get(key_of(item.record.owner)),
+            "reason": without_folders(item.problem) or block_reason(item),
+            **_record_facts(plan, item),
+            **_lineage_facts(plan, item, numbers),
+            **{name: values.get(item.key) for name, values in findings.items()},
         }
         said = {name: value for name, value in facts.items() if value not in (None, "", [])}
         return {"name": item.name, "status": label_numbers[_label(item)], **said}
 
     return {
-        "writtenAt": now.isoformat(timespec="seconds"),
+        "title": plan.project.title or UNTITLED,
         "hasLineage": plan.has_lineage,
         "oldClaimDays": OLD_CLAIM_DAYS,
-        "warnings": list(_warnings(plan, items)),
-        "brokenRecords": plan.catalog.problems(),
+        "warnings": list(map(without_folders, _warnings(plan, items))),
+        "brokenRecords": list(map(without_folders, plan.catalog.problems())),
+        "progress": _figures(progress) | {"outlook": without_folders(progress.outlook)},
+        "blocked": [numbers[each.item.key] for each in progress.blocked],
         "statuses": list(_statuses(plan, labels)),
         "objects": [described(item) for item in items],
     }
+
+
+def as_json(board: Snapshot) -> str:
+    return json.dumps(board, ensure_ascii=False, separators=(",", ":"), default=str)
+
+
+def time_now() -> str:
+    return datetime.now().astimezone().isoformat(timespec="seconds")
+
+
+def _figures(progress: Progress) -> dict[str, Any]:
+    counts, forecast = progress.counts, progress.forecast
+    return {
+        **counts._asdict(),
+        "remaining": counts.remaining,
+        "percent": counts.percent,
+        "headline": counts.headline,
+        "today": datetime.now().astimezone().date(),
+        "undated": progress.undated,
+        "weeks": [week._asdict() for week in progress.weeks],
+        "forecast": forecast and {"earliest": forecast.earliest, "likely": forecast.likely, "latest": forecast.latest},
+    }
+
+
+def _record_facts(plan: Plan, item: Item) -> dict[str, Any]:
+    record, standing = item.record, standing_of(plan, item)
+    return {
+        "claimedAt": record.claimed_at,
+        "claimDays": days_in_work(item),
+        "isExcused": not item.is_work or None,
+        "isVerified": standing.is_verified or None,
+        "standing": standing.label if standing.verdict else None,
+        "verdict": standing.summary,
+        "fields": [*([("record of", record.name)] if record.name != item.name else []), *record.fields.items()],
+        "notes": list(record.notes),
+    }
+
+
+def _lineage_facts(plan: Plan, item: Item, numbers: Mapping[str, int]) -> dict[str, Any]:
+    graph = plan.graph
+    return {
+        "wave": graph.wave_of.get(item.key),
+        "sources": [numbers[source] for source in graph.sources.get(item.key, ())],
+        "description": graph.descriptions.get(item.key),
+        "kind": graph.kinds.get(item.key),
+    }
+
+
+def _findings(plan: Plan, progress: Progress, selected: Collection[str]) -> dict[str, Mapping[str, Any]]:
+    """What was worked out for all objects at once: for each fact, its values by key."""
+    ranking = plan.derived(Ranking)
+    changes: dict[str, list[str]] = {}
+    for words, found in (("Since it was finished", progress.changed), ("In its new code", progress.rewritten)):
+        for change in found:
+            changes.setdefault(change.item.key, []).append(f"{words}: {change.described}")
+    return {
+        "holdsUp": {key: count for key, count in ranking.holds_up.items() if count},
+        "waiting": {each.item.key: each.waiting for each in progress.blocked},
+        "isReady": {item.key: True for item in ranking.ready},
+        "isInReview": {item.key: True for item in progress.in_review},
+        "isOldClaim": {item.key: True for item in progress.old_claims},
+        "isSelected": dict.fromkeys(selected, True),
+        "changes": changes,
+    }
+
+
+def _folder_remover(project: Project) -> Callable[[str], str]:
+    """Leaves only the last name of the project's paths in a message: the page goes to other people."""
+    places = [project.store_address(), project.file, *(source.path for source in project.lineage)]
+    folders = {str(Path.home()), *(os.path.split(str(place).rstrip("/\\"))[0] for place in places if place)}
+    longest_first = sorted((folder for folder in folders if Path(folder).name), key=len, reverse=True)
+    pattern = re.compile("|".join(rf"{re.escape(folder)}[/\\]" for folder in longest_first))
+    return lambda text: pattern.sub("", text)
 
 
 def _label(item: Item) -> _Label:
@@ -65,7 +139,12 @@ def _labels(plan: Plan, items: Sequence[Item]) -> list[_Label]:
     """In the order of a progress bar: done first, and within a category as the team lists them."""
     configured = [(status.name, status.category) for status in plan.statuses]
     labels = dict.fromkeys([*configured, *sorted(set(map(_label, items)))])
-    return sorted(labels, key=lambda label: _CATEGORY_ORDER.index(label[1]))
+    return sorted(labels, key=lambda label: (_CATEGORY_ORDER.index(label[1]), not _is_migrated(plan, label)))
+
+
+def _is_migrated(plan: Plan, label: _Label) -> bool:
+    name, category = label
+    return category == "done" and plan.statuses.of(name).is_migrated
 
 
 def _statuses(plan: Plan, labels: Sequence[_Label]) -> Iterator[dict[str, Any]]:
@@ -75,11 +154,17 @@ def _statuses(plan: Plan, labels: Sequence[_Label]) -> Iterator[dict[str, Any]]:
         BROKEN.name: "Its file cannot be read, so it counts as blocked",
         **{status.name: status.meaning for status in plan.statuses},
     }
-    earlier: Counter[str] = Counter()
+    earlier: Counter[tuple[str, bool]] = Counter()
     for name, category in labels:
-        meaning = meanings.get(name, "Not one of the team's statuses, so it counts as blocked")
-        yield {"name": name, "category": category, "shade": earlier[category], "meaning": meaning}
-        earlier[category] += 1
+        is_migrated = _is_migrated(plan, (name, category))
+        yield {
+            "name": name,
+            "category": category,
+            "isMigrated": is_migrated,
+            "shade": earlier[category, is_migrated],
+            "meaning": meanings.get(name, "Not one of the team's statuses, so it counts as blocked"),
+        }
+        earlier[category, is_migrated] += 1
 
 
 def _warnings(plan: Plan, items: Sequence[Item]) -> Iterator[str]:

@@ -2,19 +2,19 @@
 
 from dataclasses import replace
 
-from bearings.errors import UserError as UserError
 from bearings.tools.server import Server
-from bearings.tools.tool import Tool as Tool
 from bearings.tools.toolset import Toolset, joined
 from bearings.workspace import Workspace
 from bearings_registry.prompts import PROMPTS
-from bearings_registry.statuses import Statuses as Statuses
+from bearings_registry.tools.board import BoardTools
 from bearings_registry.tools.reading import ReadingTools
 from bearings_registry.tools.writing import WritingTools
 
 
 def _toolset(workspace: Workspace) -> Toolset:
-    offered = joined([ReadingTools(workspace).toolset(), WritingTools(workspace).toolset()])
+    offered = joined(
+        [ReadingTools(workspace).toolset(), WritingTools(workspace).toolset(), BoardTools(workspace).toolset()]
+    )
     return replace(offered, prompts=PROMPTS).without(offered.withheld)
 
 

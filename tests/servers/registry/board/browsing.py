@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import datetime, timedelta
 from urllib.parse import urlencode
 
 from playwright.sync_api import expect
@@ -10,6 +11,10 @@ from tests.cli.status_sheets.team import Team
 from tests.cli.support import run
 
 expect.set_options(timeout=30_000)
+
+LINKS = [("A", "B"), ("B", "C"), ("C", "D"), ("E", "D"), ("A", "Счёт")]
+REASON = "The start routine is undocumented, and " + "the SAP team has been asked again, " * 6 + "to no avail"
+PHONE = {"width": 360, "height": 640}
 
 _BOXES = """tables => tables.map(table => {
     const {e: x, f: y} = table.transform.baseVal[0].matrix, {width, height} = table.querySelector(".box").getBBox();
@@ -38,14 +43,31 @@ def team_with(folder, links):
     return team
 
 
+def board_of(page, folder, links, **route):
+    team = Team(folder)
+    return Board(page, written(folder, "--lineage", team.csv(("source", "target"), *links)), **route)
+
+
+def days_ago(days):
+    return (datetime.now().astimezone() - timedelta(days=days, hours=2)).isoformat()
+
+
+def overlap(one, other):
+    sides = (("x", "width"), ("y", "height"))
+    return all(one[at] < other[at] + other[size] and other[at] < one[at] + one[size] for at, size in sides)
+
+
 def holds(box, x, y, margin=0):
     return -margin <= x - box["x"] <= box["width"] + margin and 0 <= y - box["y"] <= box["height"]
 
 
 class Board:
-    def __init__(self, page, file, **route):
+    """With no file, the board that is already open in this page or frame."""
+
+    def __init__(self, page, file=None, **route):
         self.page = page
-        page.goto(f"{file.as_uri()}#{urlencode(route)}")
+        if file:
+            page.goto(f"{file.as_uri()}#{urlencode(route)}")
         self.search, self.details = page.get_by_role("searchbox"), page.get_by_role("complementary")
         self.rows, self.tables = page.locator("tbody .name"), page.locator("#drawing .table")
 
@@ -57,6 +79,19 @@ class Board:
 
     def expect_chain_of(self, name):
         expect(self.page.locator(".table.chosen .name")).to_have_text(name)
+
+    def expect_record_of(self, name):
+        expect(self.details.get_by_role("heading", level=2)).to_have_text(name)
+
+    def expect_in_sight(self, name):
+        """All of its box is on the canvas, and none of it under the mini map."""
+        expect(self.table(name).locator(".box")).to_be_in_viewport(ratio=0.99)
+        box, minimap = self.table(name).bounding_box(), self.page.locator("#minimap").bounding_box()
+        assert not (minimap and overlap(box, minimap))
+
+    def pan_and_zoom(self):
+        transform = self.page.locator("#drawing").get_attribute("transform")
+        return [round(float(number), 3) for number in re.findall(r"-?[\d.]+(?:e-?\d+)?", transform)]
 
     def boxes(self):
         return dict(self.tables.evaluate_all(_BOXES))

@@ -2,7 +2,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from bearings_cli.demo.migration import generate
-from tests.servers.registry.board.browsing import Board, written
+from tests.cli.status_sheets.team import Team
+from tests.servers.registry.board.browsing import LINKS, REASON, Board, days_ago, written
 from tests.support import needs
 
 QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
@@ -45,3 +46,12 @@ def demo_file(demo_folder):
 @pytest.fixture
 def demo(page, demo_file):
     return Board(page, demo_file)
+
+
+@pytest.fixture
+def team(tmp_path):
+    team = Team(tmp_path, LINKS)
+    team.put("A", status="finished", owner="anna", claimed_at=days_ago(90))
+    team.put("B", status="in_progress", owner="Anna", claimed_at=days_ago(12), notes=["rounding differs"])
+    team.put("C", status="blocked", owner="boris", claimed_at=days_ago(2), jira="DW-77", blocked_reason=REASON)
+    return team

@@ -7,7 +7,8 @@ from playwright.sync_api import expect
 
 from tests.cli.status_sheets.team import Team
 from tests.cli.support import run
-from tests.servers.registry.board.browsing import Board, holds, written
+from tests.servers.registry.board.browsing import PHONE, Board, board_of, holds, written
+from tests.support.running import Agent
 
 
 def assert_draws_chain(board, table, links):
@@ -25,11 +26,6 @@ def assert_draws_chain(board, table, links):
     assert all(boxes[source]["x"] + boxes[source]["width"] < boxes[target]["x"] for source, target in inner)
     for one, other in combinations(sorted(boxes.values(), key=lambda box: box["x"]), 2):
         assert not holds(one, other["x"], other["y"]) and not holds(one, other["x"], other["y"] + other["height"])
-
-
-def board_of(page, folder, links, **route):
-    team = Team(folder)
-    return Board(page, written(folder, "--lineage", team.csv(("source", "target"), *links)), **route)
 
 
 def test_a_search_in_the_demo_leads_to_the_right_chain_and_its_address_reopens_it(demo, demo_folder):
@@ -83,13 +79,12 @@ def test_the_keyboard_alone_finds_a_table_walks_its_chain_and_goes_back(page, tm
     board = board_of(page, tmp_path, [("A", "ORDERS"), ("ORDERS", "X"), ("ORDERS", "Y"), ("Z", "Y")])
     page.keyboard.type("/orders\n")
     board.expect_chain_of("ORDERS")
-    for key in ["Tab"] * 4:
-        page.keyboard.press(key)
     expect(board.table("ORDERS")).to_be_focused()
     page.keyboard.press("ArrowLeft")
-    expect(board.details.get_by_role("heading", level=2)).to_have_text("A")
+    board.expect_record_of("A")
     page.keyboard.press("Enter")
     board.expect_chain_of("A")
+    expect(board.table("A")).to_be_focused()
     page.keyboard.press("Escape")
     expect(board.rows).to_have_text(["ORDERS"])
 
@@ -102,19 +97,81 @@ def test_the_mouse_pans_zooms_inspects_and_opens(page, tmp_path):
     page.mouse.move(before["x"] + 70, before["y"] + 20, steps=5)
     page.mouse.up()
     assert board.table("A").bounding_box()["x"] == pytest.approx(before["x"] + 50, abs=1)
-    expect(board.details.get_by_role("heading", level=2)).to_have_text("B")
+    board.expect_record_of("B")
     transform = page.locator("#drawing").get_attribute("transform")
     page.mouse.wheel(0, -200)
     expect(page.locator("#drawing")).not_to_have_attribute("transform", transform)
     assert board.table("A").bounding_box()["width"] > before["width"] * 1.2
     board.table("A").click()
-    expect(board.details.get_by_role("heading", level=2)).to_have_text("A")
+    board.expect_record_of("A")
     board.table("C").dblclick()
     board.expect_chain_of("C")
 
 
-def test_a_link_to_an_unknown_table_says_so(page, tmp_path):
-    expect(board_of(page, tmp_path, [("A", "B")], table="gone").details).to_contain_text("No object “gone”")
+def test_a_link_to_an_unknown_table_says_so_and_offers_near_names(page, demo_file):
+    board = Board(page, demo_file, table="gone")
+    expect(board.details).to_contain_text("No object “gone”")
+    expect(board.card("Did you mean")).to_have_count(0)
+    for written_as, meant in {"dwh.zsd_o20": "ZSD_O20", "ZSD_Q2": "ZSD_Q02"}.items():
+        near = Board(page, demo_file, table=written_as).card("Did you mean").locator(".name")
+        expect(near.filter(has_text=meant)).to_have_count(1)
+    near.first.click()
+    board.expect_chain_of("ZSD_Q02")
+
+
+def test_held_up_by_lists_all_that_is_unfinished_upstream_and_selects_it_in_the_drawing(page, demo_file, demo_folder):
+    upstream = Agent("registry", config=demo_folder).ask("list_objects", select="+ZSD_Q02", status="blocked")
+    blocked = {line.split(" | ")[0] for line in upstream.splitlines() if " | blocked" in line}
+    board = Board(page, demo_file, table="ZSD_Q02")
+    holders = board.card("Held up by")
+    unfinished = board.page.locator(".table:not(.done, .skipped, .excused, .chosen) .name").all_text_contents()
+    expect(holders).to_contain_text(f"Held up by {len(unfinished)} unfinished tables, {len(blocked)} blocked")
+    names = holders.locator(".name").all_text_contents()
+    assert set(names) == set(unfinished)
+    assert set(names[: len(blocked)]) == blocked != set()
+    expect(holders.locator(".reason")).to_have_count(len(blocked))
+    holders.get_by_role("link").first.click()
+    board.expect_record_of(names[0])
+    board.expect_chain_of("ZSD_Q02")
+    board.expect_in_sight(names[0])
+
+
+def test_a_holder_that_is_not_drawn_opens_its_own_chain(page, team):
+    board = Board(page, written(team.folder), table="D", depth=1)
+    expect(board.card("Held up by").locator(".name")).to_have_text(["C", "B", "E"])
+    board.card("Held up by").get_by_role("link").nth(1).click()
+    board.expect_chain_of("B")
+
+
+def test_long_names_are_cut_only_where_they_stay_apart(page, tmp_path):
+    twins = [f"analytics_prod.finance_{region}_reporting.fct_general_ledger_daily" for region in ("emea", "apac")]
+    single = "analytics_prod.sales_emea_reporting.fct_orders_and_returns_weekly"
+    board = board_of(page, tmp_path, [("T", name) for name in (*twins, single)], table="T")
+    assert set(board.boxes()) == {"T", *twins, "analytics_prod.sales…_and_returns_weekly"}
+
+
+def test_the_arrow_keys_work_as_soon_as_a_chain_opens_and_after_a_drag(page, tmp_path):
+    board = board_of(page, tmp_path, pairwise("ABCD"), table="B")
+    page.keyboard.press("ArrowRight")
+    board.expect_record_of("C")
+    page.mouse.move(200, 200)
+    page.mouse.down()
+    page.mouse.move(260, 240, steps=4)
+    page.mouse.up()
+    board.expect_record_of("C")
+    page.keyboard.press("ArrowRight")
+    board.expect_record_of("D")
+
+
+@pytest.mark.parametrize("size", [{"width": 1400, "height": 900}, PHONE])
+def test_the_table_in_focus_never_hides_under_the_mini_map(page, tmp_path, size):
+    page.set_viewport_size(size)
+    rows = [[f"ROW{row:02}_STEP{step:02}" for step in range(14)] for row in range(24)]
+    board = board_of(page, tmp_path, [link for row in rows for link in pairwise(["START", *row])], table="START")
+    for key in ["ArrowRight"] * 14 + ["ArrowDown"] * 12:
+        page.keyboard.press(key)
+        board.expect_in_sight(page.locator(".table.inspected .name").text_content())
+    expect(page.locator("#minimap")).to_be_visible()
 
 
 def test_ten_thousand_objects_are_listed_by_pages_and_drawn_within_limits(page, tmp_path):

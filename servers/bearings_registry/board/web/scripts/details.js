@@ -1,88 +1,115 @@
 // An object's record, beside its chain.
 
+import { reach } from "./chain.js";
 import { byId, html, setChildren } from "./dom.js";
-import { board, isUnfinished } from "./model.js";
-import { badge, claimAge, counted, figure, shortlistLine, stateOf } from "./parts.js";
+import { board, isUnfinished, kinds } from "./model.js";
+import { badge, claimAge, counted, figure, noteParts, shortlistLine } from "./parts.js";
 import { tableLink } from "./route.js";
+import { nearNames } from "./search.js";
 
-const MOST_NEIGHBOURS = 200;
-const SIGNED_NOTE = /^(\d{4}-\d\d-\d\d) ([^:\n]{1,60}): (.+)$/s;
+const MOST_LINES = 200;
+const HOLDERS_UNFOLDED = 6;
 
-export function showDetails(object, isChosen) {
+/** `linkOf` says where the name of another table leads. */
+export function showDetails(object, isChosen, linkOf) {
   const header = html(
     "header",
     {},
     html("h2", {}, object.name),
+    !isChosen && html("a", { class: "button", href: tableLink(object) }, "Draw its chain"),
     object.description && html("p", { class: "quiet" }, object.description),
     badge(object),
-    !isChosen && html("a", { class: "button", href: tableLink(object) }, "Draw its chain"),
   );
   const facts = [...factsOf(object), ...object.fields].filter(([, value]) => value);
   setChildren(
     byId("details"),
     header,
-    object.problem && html("p", { class: "problem" }, object.problem),
+    [reasonOf(object), ...object.changes].map((text) => text && html("p", { class: "problem" }, text)),
     facts.length &&
       html(
         "dl",
         {},
         facts.map(([name, value]) => [html("dt", {}, name), html("dd", {}, value)]),
       ),
+    isUnfinished(object) && holdersSection(object, linkOf),
     notesSection(object.notes),
-    neighboursSection("Loaded from", object.sources),
-    neighboursSection("Loads", object.targets),
+    neighboursSection("Loaded from", object.sources, linkOf),
+    neighboursSection("Loads", object.targets, linkOf),
   ).scrollTop = 0;
 }
 
 export function showUnknown(name) {
-  const advice = "It may have been renamed, or the link may be for another board. Try the search.";
+  const advice = "It may have been renamed, or the link may be for another board.";
+  const near = nearNames(name).map((object) => shortlistLine(object));
   setChildren(
     byId("details"),
     html("header", {}, html("h2", {}, `No object “${name}” on this board`), html("p", {}, advice)),
+    near.length && section("Did you mean", "Did you mean", html("ul", { class: "shortlist" }, near)),
   );
 }
 
+const reasonOf = ({ reason }) => reason && noteParts(reason).text;
+
 function factsOf(object) {
-  const { owner, claimedAt, wave, holdsUp } = object;
-  const unfinishedSources = object.sources.filter(isUnfinished).length;
+  const { owner, claimedAt, wave, holdsUp, columns } = object;
   return [
     ["Owner", owner],
-    [
-      "Claimed",
-      claimedAt && claimedAt.replace(/^([\d-]{10})T.*/, "$1") + (claimAge(object) && ` (${claimAge(object)} ago)`),
-    ],
+    ["Claimed", claimedAt?.replace(/^([\d-]{10})T.*/, "$1")],
+    ["In work for", claimAge(object)],
+    ["Verdict", object.verdict],
+    ["Kind", object.kind],
+    ["Columns", columns && figure(columns)],
     ["Wave", wave ? figure(wave) : board.hasLineage && "none: it is not in the lineage"],
-    ["Sources", unfinishedSources && `${figure(unfinishedSources)} of ${figure(object.sources.length)} not done`],
     ["Holds up", holdsUp && counted(holdsUp, "unfinished table")],
     ["Self-loop", object.loadsItself && "it also loads from itself ↻"],
     ["Scope", object.isExcused && "not work, so it blocks nothing"],
   ];
 }
 
+function section(label, title, ...content) {
+  return html("section", { "aria-label": label }, html("h3", {}, title), content);
+}
+
+/** All that is unfinished upstream. What someone can act on comes first: blocked, then in work, then ready. */
+function holdersSection(object, linkOf) {
+  const urgency = (table) =>
+    [kinds.blocked.has(table), table.status.category === "active", Boolean(table.isReady), true].indexOf(true);
+  const holders = [...reach(object, "sources").keys()]
+    .filter((table) => table !== object && isUnfinished(table))
+    .sort((one, other) => urgency(one) - urgency(other));
+  if (!holders.length) return null;
+  const blocked = holders.filter(kinds.blocked.has).length;
+  const line = (table) => shortlistLine(table, { href: linkOf(table), more: reasonOf(table) });
+  const rest = holders.slice(HOLDERS_UNFOLDED);
+  return section(
+    "Held up by",
+    `Held up by ${counted(holders.length, "unfinished table")}${blocked ? `, ${figure(blocked)} blocked` : ""}`,
+    tableLines(holders.slice(0, HOLDERS_UNFOLDED), line),
+    rest.length && html("details", {}, html("summary", {}, `${figure(rest.length)} more`), tableLines(rest, line)),
+  );
+}
+
 function notesSection(notes) {
   const lines = notes.toReversed().map((note) => {
-    const [, date, author, text = note] = SIGNED_NOTE.exec(note) ?? [];
-    return html("li", {}, date && html("p", { class: "quiet" }, `${date} ${author}`), html("p", {}, text));
+    const { signature, text } = noteParts(note);
+    return html("li", {}, signature && html("p", { class: "quiet" }, signature), html("p", {}, text));
   });
-  return html(
-    "section",
-    { "aria-label": "Notes" },
-    html("h3", {}, notes.length > 1 ? "Notes, newest first" : "Notes"),
+  return section(
+    "Notes",
+    notes.length > 1 ? "Notes, newest first" : "Notes",
     notes.length ? html("ul", { class: "notes" }, lines) : html("p", { class: "empty" }, "None yet."),
   );
 }
 
-function neighboursSection(title, tables) {
+function neighboursSection(title, tables, linkOf) {
   const unfinishedFirst = tables.toSorted((one, other) => isUnfinished(other) - isUnfinished(one));
-  const lines = unfinishedFirst.slice(0, MOST_NEIGHBOURS).map((table) => shortlistLine(table, stateOf(table)));
-  return (
-    tables.length &&
-    html(
-      "section",
-      { "aria-label": title },
-      html("h3", {}, `${title} ${counted(tables.length, "table")}`),
-      html("ul", { class: "shortlist" }, lines),
-      tables.length > lines.length && html("p", { class: "quiet" }, `and ${figure(tables.length - lines.length)} more`),
-    )
-  );
+  const lines = tableLines(unfinishedFirst, (table) => shortlistLine(table, { href: linkOf(table) }));
+  return tables.length && section(title, `${title} ${counted(tables.length, "table")}`, lines);
+}
+
+function tableLines(tables, line) {
+  return [
+    html("ul", { class: "shortlist" }, tables.slice(0, MOST_LINES).map(line)),
+    tables.length > MOST_LINES && html("p", { class: "quiet" }, `and ${figure(tables.length - MOST_LINES)} more`),
+  ];
 }

@@ -3,6 +3,7 @@
 import { reach } from "./chain.js";
 import { byId, setChildren, svg } from "./dom.js";
 import { layOut, TABLE_HEIGHT } from "./layout/layout.js";
+import { grouped, objects } from "./model.js";
 import { counted, iconNameOf, stateOf, toneOf } from "./parts.js";
 
 const TEXT_LEFT = 30;
@@ -15,9 +16,12 @@ const fontFamily = getComputedStyle(document.body).fontFamily;
 export class Drawing {
   constructor(chosen, chain) {
     this.chosen = chosen;
-    this.layout = layOut(chain, chosen, tableWidth);
+    const labels = labelsOf(objects);
+    this.layout = layOut(chain, chosen, (table) => tableWidth(table, labels.get(table)));
     const { places, links, frames } = this.layout;
-    this.elements = new Map([...places].map(([table, place]) => [table, tableElement(table, place, chain)]));
+    this.elements = new Map(
+      [...places].map(([table, place]) => [table, tableElement(table, labels.get(table), place, chain)]),
+    );
     this.elements.get(chosen).classList.add("chosen");
     this.paths = new Map(links.map((link) => [link, linkElement(link)]));
     setChildren(byId("drawing"), svg("g", {}, [...this.paths.values()]), frames.map(frameElement), [
@@ -82,24 +86,26 @@ function abridged(text, most) {
     : `${letters.slice(0, most / 2).join("")}…${letters.slice(1 - most / 2).join("")}`;
 }
 
-const nameLine = (table) => abridged(table.name, NAME_CHARACTERS);
+/** A long name is cut, unless it could then be taken for another. */
+function labelsOf(tables) {
+  const alike = grouped(tables, (table) => abridged(table.name, NAME_CHARACTERS));
+  return new Map([...alike].flatMap(([cut, some]) => some.map((table) => [table, some.length > 1 ? table.name : cut])));
+}
 
 function stateLine({ status, isReady, owner, loadsItself }) {
   const name = abridged(status.name, NAME_CHARACTERS);
   return stateOf({ status: { name }, isReady, owner: abridged(owner, OWNER_CHARACTERS) }) + (loadsItself ? " ↻" : "");
 }
 
-function tableWidth(table) {
+function tableWidth(table, label) {
   const measured = (text, font) => {
     ruler.font = `${font} ${fontFamily}`;
     return ruler.measureText(text).width;
   };
-  return Math.ceil(
-    TEXT_LEFT + Math.max(measured(nameLine(table), "600 13px"), measured(stateLine(table), "11px")) + TEXT_RIGHT,
-  );
+  return Math.ceil(TEXT_LEFT + Math.max(measured(label, "600 13px"), measured(stateLine(table), "11px")) + TEXT_RIGHT);
 }
 
-function tableElement(table, { x, y, width, height }, chain) {
+function tableElement(table, label, { x, y, width, height }, chain) {
   const undrawn = (some) => some.filter((each) => chain.whole.has(each) && !chain.tables.has(each)).length;
   const more = (count, noun, attributes) =>
     count &&
@@ -122,7 +128,7 @@ function tableElement(table, { x, y, width, height }, chain) {
     svg("rect", { class: "ring", x: -3, y: -3, width: width + 6, height: height + 6, rx: 10 }),
     svg("rect", { class: "box", width, height, rx: 7 }),
     svg("use", { href: `#icon-${iconNameOf(table)}`, x: 8, y: TABLE_HEIGHT / 2 - 8, width: 16, height: 16 }),
-    svg("text", { class: "name", x: TEXT_LEFT, y: 17 }, nameLine(table)),
+    svg("text", { class: "name", x: TEXT_LEFT, y: 17 }, label),
     svg("text", { class: "state", x: TEXT_LEFT, y: 32 }, stateLine(table)),
     more(undrawn(table.sources), "source", { x: -6, "text-anchor": "end" }),
     more(undrawn(table.targets), "target", { x: width + 6 }),

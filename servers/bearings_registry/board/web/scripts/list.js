@@ -1,113 +1,132 @@
 // The list of objects: searched, filtered and sorted as the route says.
 
 import { byId, html, setChildren } from "./dom.js";
-import { board, byStatus, kinds, matcher, objects, searchable } from "./model.js";
+import { board, byStatus, isOffered, kinds, objects, work } from "./model.js";
 import { badge, claimAge, counted, figure } from "./parts.js";
-import { adjustRoute, tableLink } from "./route.js";
+import { changeRoute, tableLink } from "./route.js";
+import { named, Query, searchable } from "./search.js";
 
 const ROWS_A_PAGE = 100;
-const FILTERS = ["only", "status", "owner"];
+const FILTERS = { only: "All objects", status: "Any status", owner: "Any owner" };
 const collator = new Intl.Collator(undefined, { numeric: true });
 
 // A column sorts by `value`, with empty values last in both directions.
-const listColumns = [
+const LIST_COLUMNS = [
   { id: "name", title: "Object", value: (object) => object.name, cell: nameCell },
-  { id: "status", title: "Status", value: (object) => board.statuses.indexOf(object.status), cell: badge },
-  { id: "owner", title: "Owner", value: (object) => object.owner || undefined },
+  {
+    id: "status",
+    title: "Status",
+    value: (object) => board.statuses.indexOf(object.status),
+    cell: (object, query) => badge(object, query.marked(object.status.name)),
+  },
+  {
+    id: "owner",
+    title: "Owner",
+    value: (object) => object.owner || undefined,
+    cell: (object, query) => query.marked(object.owner),
+  },
   { id: "claim", title: "Held for", value: (object) => object.claimDays, cell: claimAge, largestFirst: true },
-  { id: "wave", title: "Wave", value: (object) => object.wave, needsLineage: true },
+  { id: "wave", title: "Wave", value: (object) => object.wave, isOffered: () => board.hasLineage },
   {
     id: "holds",
     title: "Holds up",
     value: (object) => object.holdsUp || undefined,
     largestFirst: true,
-    needsLineage: true,
+    isOffered: () => board.hasLineage,
   },
-  { id: "note", title: "Last note", value: (object) => object.problem ?? object.notes.at(-1) },
-].filter(isAvailable);
+  { id: "note", title: "Reason or last note", value: (object) => object.reason ?? object.notes.at(-1), cell: noteCell },
+];
 
-let listed = [];
-let listedFor;
-let sortedBy = "";
+let listColumns = [];
+let listed = { objects: [], query: new Query(), sortedBy: "" };
 
 export function setUpList() {
-  setChildren(byId("list-head"), listColumns.map(columnHeader));
-  const owners = [...new Set(objects.map((object) => object.owner))].filter(Boolean).sort(collator.compare);
-  const available = Object.entries(kinds).filter(([, kind]) => isAvailable(kind));
-  setUpFilter(
-    "only",
-    "All objects",
-    available.map(([id, kind]) => new Option(kind.title, id)),
-  );
-  setUpFilter(
-    "status",
-    "Any status",
-    byStatus(objects).map(([{ name }]) => new Option(name, name)),
-  );
-  setUpFilter(
-    "owner",
-    "Any owner",
-    owners.map((owner) => new Option(owner, owner)),
-  );
-  byId("list-more").addEventListener("click", () => addRows()[0].querySelector("a").focus());
+  for (const name of Object.keys(FILTERS)) {
+    byId(`filter-${name}`).addEventListener("change", ({ target }) => changeRoute({ [name]: target.value }));
+  }
+  byId("list-more").addEventListener("click", () => addRows(ROWS_A_PAGE)[0].querySelector("a").focus());
   byId("list-rows").addEventListener("keydown", walkRows);
   byId("list-rows").addEventListener("click", ({ target }) => {
-    if (!target.closest("a") && getSelection().isCollapsed) target.closest("tr").querySelector("a").click();
+    if (target.closest("a") || !getSelection().isCollapsed) return;
+    const link = target.closest("tr").querySelector("a");
+    link.focus({ preventScroll: true });
+    link.click();
   });
 }
 
-export const isFiltered = (route) => ["q", "wave", ...FILTERS].some((name) => route[name]);
+export function drawListControls() {
+  listColumns = LIST_COLUMNS.filter(isOffered);
+  setChildren(byId("list-head"), listColumns.map(columnHeader));
+}
 
-export function showList(route) {
-  // Coming back from a table finds the rows as they were left.
-  if (listedFor === JSON.stringify(route)) return;
-  listedFor = JSON.stringify(route);
-  sortedBy = route.sort ?? kinds[route.only]?.sort ?? "";
-  listed = sorted(filtered(route), route.q);
-  for (const name of FILTERS) byId(`filter-${name}`).value = route[name] ?? "";
+export const isFiltered = (route) => ["q", "wave", ...Object.keys(FILTERS)].some((name) => route[name]);
+
+export function showList(route, rows = ROWS_A_PAGE) {
+  const filters = { ...route, ...showFilters(route) };
+  const query = new Query(route.q);
+  const among = candidates(filters);
+  const sortedBy = route.sort ?? kinds[filters.only]?.sort ?? "";
+  listed = { objects: sorted(filtered(among, filters, query), sortedBy, route.q), query, sortedBy };
   listColumns.forEach(({ id }, number) => {
     byId("list-head").children[number].ariaSort =
       sortedBy === id ? "ascending" : sortedBy === `-${id}` ? "descending" : null;
   });
   byId("list-count").textContent = isFiltered(route)
-    ? `${figure(listed.length)} of ${figure(objects.length)}${route.wave ? `, in wave ${route.wave}` : ""}`
-    : figure(objects.length);
+    ? `${figure(listed.objects.length)} of ${figure(among.length)}${route.wave ? `, in wave ${route.wave}` : ""}`
+    : figure(among.length);
   byId("clear-filters").hidden = !isFiltered(route);
-  byId("list-empty").hidden = listed.length > 0;
+  byId("list-empty").hidden = listed.objects.length > 0;
   byId("list-empty").textContent = objects.length ? "Nothing matches." : "There are no objects yet.";
   setChildren(byId("list-rows"));
-  addRows();
+  addRows(Math.max(rows, ROWS_A_PAGE));
 }
 
-function isAvailable({ needsLineage }) {
-  return board.hasLineage || !needsLineage;
+/** Fills the menus, and gives each filter's value as the board spells it. One that the board lacks is shown too. */
+function showFilters(route) {
+  const owners = [...new Set(objects.map((object) => object.owner))].filter(Boolean).sort(collator.compare);
+  const choices = {
+    only: Object.keys(kinds).filter((id) => isOffered(kinds[id])),
+    status: byStatus(objects).map(([{ name }]) => name),
+    owner: owners,
+  };
+  const chosen = Object.entries(FILTERS).map(([name, any]) => {
+    const value = route[name] ? (named(choices[name], route[name]) ?? route[name]) : "";
+    const title = (each) => (name === "only" ? (kinds[each]?.title ?? each) : each);
+    const options = [...new Set([...choices[name], value])]
+      .filter(Boolean)
+      .map((each) => new Option(title(each), each));
+    setChildren(byId(`filter-${name}`), new Option(any, ""), options).value = value;
+    return [name, value];
+  });
+  return Object.fromEntries(chosen);
 }
 
-function setUpFilter(name, any, options) {
-  const select = setChildren(byId(`filter-${name}`), new Option(any, ""), options);
-  select.addEventListener("change", () => adjustRoute({ [name]: select.value }));
+/** What the overview counts, so that each count opens as many rows. The other tables are found by asking for them. */
+function candidates({ q, only, status }) {
+  const isExcusedStatus = board.statuses.some(({ name, category }) => name === status && category === "excused");
+  return q || kinds[only]?.ofAll || isExcusedStatus ? objects : work;
+}
+
+function filtered(some, { only, status, owner, wave }, query) {
+  return some
+    .filter((object) => (!status || object.status.name === status) && (!owner || object.owner === owner))
+    .filter((object) => !wave || object.wave === Number(wave))
+    .filter((object) => !only || kinds[only]?.has?.(object))
+    .filter((object) => query.matches(object));
 }
 
 function columnHeader({ id, title, largestFirst }) {
   const [first, second] = largestFirst ? [`-${id}`, id] : [id, `-${id}`];
   const button = html("button", {}, title);
-  button.addEventListener("click", () => adjustRoute({ sort: sortedBy === first ? second : first }));
+  button.addEventListener("click", () => changeRoute({ sort: listed.sortedBy === first ? second : first }));
   return html("th", { class: `by-${id}`, scope: "col" }, button);
 }
 
-function filtered({ q = "", only, status, owner, wave }) {
-  return objects
-    .filter((object) => (!status || object.status.name === status) && (!owner || object.owner === owner))
-    .filter((object) => !wave || object.wave === Number(wave))
-    .filter(kinds[only]?.has ?? (() => true))
-    .filter(matcher(q));
-}
-
 /** With no column chosen, load order stays, except that a search puts the closest names first. */
-function sorted(some, query) {
+function sorted(some, sortedBy, searched) {
   const column = listColumns.find(({ id }) => id === sortedBy.replace("-", ""));
-  if (!column && !query) return some;
-  const value = column?.value ?? nameDistance(searchable(query));
+  if (!column && !searched) return some;
+  const value = column?.value ?? nameDistance(searchable(searched));
   const sign = column && sortedBy.startsWith("-") ? -1 : 1;
   const compare = ([one], [other]) => {
     if (one === undefined || other === undefined) return (one === undefined) - (other === undefined);
@@ -126,11 +145,11 @@ function nameDistance(wanted) {
   };
 }
 
-function addRows() {
+function addRows(count) {
   const body = byId("list-rows");
-  const rows = listed.slice(body.rows.length, body.rows.length + ROWS_A_PAGE).map(listRow);
+  const rows = listed.objects.slice(body.rows.length, body.rows.length + count).map(listRow);
   body.append(...rows);
-  const left = listed.length - body.rows.length;
+  const left = listed.objects.length - body.rows.length;
   byId("list-more").hidden = !left;
   byId("list-more").textContent = `Show more (${counted(left, "object")} left)`;
   return rows;
@@ -138,15 +157,26 @@ function addRows() {
 
 function listRow(object) {
   const cells = listColumns.map(({ id, value, cell }) =>
-    html("td", { class: `by-${id}` }, cell ? cell(object) : value(object)?.toLocaleString("en")),
+    html("td", { class: `by-${id}` }, cell ? cell(object, listed.query) : value(object)?.toLocaleString("en")),
   );
   return html("tr", {}, cells);
 }
 
-function nameCell(object) {
+function nameCell(object, query) {
   return [
-    html("a", { class: "name", href: tableLink(object), title: object.name }, object.name),
-    object.description && html("span", { class: "quiet" }, object.description),
+    html("a", { class: "name", href: tableLink(object) }, query.marked(object.name)),
+    object.description && [" ", html("span", { class: "quiet" }, query.marked(object.description))],
+  ];
+}
+
+/** A reason, and whatever a search found out of sight, are whole. A last note takes one line. */
+function noteCell(object, query) {
+  const { name, description, status, owner, reason = "", notes } = object;
+  const found = query.foundElsewhere(object, [name, description, status.name, owner, reason]);
+  if (!reason && !found.length) return notes.length && html("p", { class: "last-note clipped" }, notes.at(-1));
+  return [
+    reason && html("p", { class: "reason" }, query.marked(reason)),
+    found.map(([label, text]) => html("p", { class: "found" }, `${label}: `, query.marked(text))),
   ];
 }
 

@@ -1,66 +1,77 @@
-// The snapshot that the page carries, linked up for the views.
+// The snapshot, linked up for the views. In a chat, a refresh loads another.
 
-export const board = JSON.parse(document.getElementById("data").textContent);
+export let board;
+export let objects;
+/** All but the tables that `scope` or `roots` leaves out. */
+export let work;
 
-export const objects = board.objects.map((given, number) => ({
-  owner: "",
-  description: "",
-  holdsUp: 0,
-  fields: [],
-  notes: [],
-  ...given,
-  number,
-  status: board.statuses[given.status],
-  loadsItself: given.sources?.includes(number),
-  sources: [],
-  targets: [],
-}));
-
-for (const object of objects) {
-  for (const number of board.objects[object.number].sources ?? []) {
-    if (number === object.number) continue;
-    object.sources.push(objects[number]);
-    objects[number].targets.push(object);
+export function loadBoard(snapshot) {
+  board = snapshot;
+  objects = board.objects.map((given, number) => ({
+    owner: "",
+    description: "",
+    holdsUp: 0,
+    fields: [],
+    notes: [],
+    changes: [],
+    ...given,
+    number,
+    status: board.statuses[given.status],
+    loadsItself: given.sources?.includes(number),
+    sources: [],
+    targets: [],
+  }));
+  for (const object of objects) {
+    for (const number of board.objects[object.number].sources ?? []) {
+      if (number === object.number) continue;
+      object.sources.push(objects[number]);
+      objects[number].targets.push(object);
+    }
   }
+  work = objects.filter((object) => !object.isExcused);
 }
-
-/** What progress is measured on. */
-export const work = objects.filter((object) => !object.isExcused);
 
 export const isDone = (object) => object.status.category === "done";
+export const isSkipped = (object) => isDone(object) && !object.status.isMigrated;
 export const isUnfinished = (object) => !object.isExcused && !isDone(object);
 
-/** The groups that have a card on the overview and a place in the list's filter. `sort` is a column of the list. */
+const hasLineage = () => board.hasLineage;
+const hasDatabase = () => board.progress.verified !== null;
+
+/**
+ * The groups that the overview counts and the list filters by. `sort` is a column of the list.
+ * A group is of work alone, unless it says `ofAll`.
+ */
 export const kinds = {
-  ready: { title: "Ready to take", has: (object) => object.isReady, sort: "-holds", needsLineage: true },
-  holding: { title: "Holding up the most", has: (object) => object.holdsUp > 0, sort: "-holds", needsLineage: true },
-  blocked: { title: "Blocked", has: (object) => object.status.category === "blocked", sort: "" },
-  old: { title: "Old claims", has: (object) => object.claimDays >= board.oldClaimDays, sort: "-claim" },
+  selected: { title: "Selected", has: (object) => object.isSelected, isOffered: () => board.select, ofAll: true },
+  unfinished: { title: "Unfinished", has: isUnfinished },
+  ready: { title: "Ready to take", has: (object) => object.isReady, sort: "-holds", isOffered: hasLineage },
+  holding: { title: "Holding up the most", has: (object) => object.holdsUp > 0, sort: "-holds", isOffered: hasLineage },
+  blocked: { title: "Blocked", has: (object) => object.status.category === "blocked", sort: "-holds" },
+  review: { title: "Awaiting review", has: (object) => object.isInReview, sort: "-claim" },
+  old: { title: "Old claims", has: (object) => object.isOldClaim, sort: "-claim" },
+  migrated: { title: "Migrated", has: (object) => object.status.isMigrated },
+  verified: {
+    title: "Verified",
+    has: (object) => object.status.isMigrated && object.isVerified,
+    isOffered: hasDatabase,
+  },
+  unverified: {
+    title: "Migrated, not verified",
+    has: (object) => object.status.isMigrated && !object.isVerified,
+    isOffered: hasDatabase,
+  },
+  changed: { title: "Sources have changed", has: (object) => object.changes.length > 0, isOffered: hasLineage },
+  skipped: { title: "Skipped", has: isSkipped },
+  excused: {
+    title: "Not counted",
+    has: (object) => object.isExcused,
+    isOffered: () => work.length < objects.length,
+    ofAll: true,
+  },
 };
 
-/** Text as a search sees it. Russian is written with and without the dots of ё. */
-export function searchable(text) {
-  return text.normalize("NFC").toLowerCase().replaceAll("ё", "е").replace(/\s+/g, " ").trim();
-}
-
-export function objectNamed(name) {
-  const wanted = searchable(name);
-  return objects.find((object) => object.name === name) ?? objects.find((object) => searchable(object.name) === wanted);
-}
-
-/** A test of whether an object has every word of the query. */
-export function matcher(query) {
-  const words = searchable(query).split(" ").filter(Boolean);
-  return (object) => words.every((word) => wordsOf(object).includes(word));
-}
-
-function wordsOf(object) {
-  const { name, description, status, owner, fields, notes } = object;
-  object.words ??= searchable(
-    [name, description, status.name, owner, ...fields.map(([, value]) => value), ...notes].join(" "),
-  );
-  return object.words;
-}
+export const isOffered = (part) => !part.isOffered || Boolean(part.isOffered());
 
 /** A map from each key to the items that have it. */
 export function grouped(items, keyOf) {

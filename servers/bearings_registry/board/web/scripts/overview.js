@@ -1,79 +1,24 @@
-// Progress by status, owner and wave, and the short lists of what needs attention.
+// The overview: progress, what is blocked, the work by owner and wave, and short lists of what needs attention.
 
 import { byId, html, setChildren } from "./dom.js";
-import { board, byStatus, grouped, isDone, kinds, objects, work } from "./model.js";
-import { claimAge, counted, figure, shortlistLine, stateOf, toneOf } from "./parts.js";
+import { board, grouped, isDone, kinds, work } from "./model.js";
+import { breakdown, claimAge, counted, figure, icon, noteParts, shortlistLine, statusBar, toneOf } from "./parts.js";
+import { progressCard } from "./progress.js";
 import { linkTo } from "./route.js";
 
 const SHORTLIST_LINES = 6;
+const BLOCKED_LINES = 20;
+const WAITING_NAMES = 3;
 
 export function drawOverview() {
-  const shortlists = board.hasLineage
-    ? [readyCard(), holdingCard(), oldClaimsCard()]
-    : [blockedCard(), oldClaimsCard()];
   setChildren(
     byId("overview"),
     progressCard(),
+    blockedCard(),
     html("div", { class: "cards" }, ownersCard(), board.hasLineage && wavesCard()),
-    html("div", { class: "cards" }, shortlists),
+    board.hasLineage && html("div", { class: "cards" }, readyCard(), holdingCard()),
+    html("div", { class: "cards" }, reviewCard(), oldClaimsCard(), changedCard()),
   );
-}
-
-function progressCard() {
-  const done = work.filter(isDone).length;
-  // Rounded down: 100% must mean that nothing is left.
-  const percent = Math.floor((100 * done) / (work.length || 1));
-  const legend = byStatus(work).map(([status, count]) =>
-    html(
-      "li",
-      {},
-      html(
-        "a",
-        { href: linkTo({ status: status.name }), title: status.meaning },
-        html("span", { class: `swatch ${toneOf(status)}` }),
-        html("b", {}, figure(count)),
-        " ",
-        html("span", { class: "clipped" }, status.name),
-      ),
-    ),
-  );
-  return html(
-    "section",
-    { class: "card progress", "aria-label": "Progress" },
-    html(
-      "div",
-      {},
-      html("p", { class: "share" }, done && !percent ? "<1%" : `${percent}%`),
-      html("p", { class: "quiet" }, `${figure(done)} of ${counted(work.length, "object")} done`),
-    ),
-    html("div", {}, statusBar(work), html("ul", { class: "legend" }, legend), html("p", { class: "aside" }, asides())),
-  );
-}
-
-function asides() {
-  const excused = objects.length - work.length;
-  const outside = board.hasLineage ? objects.filter((object) => !object.wave).length : 0;
-  return [
-    excused && `Not counted: ${counted(excused, "table")} left out by scope or roots. `,
-    outside && `Counted, though not in the lineage: ${counted(outside, "record")}. `,
-    !board.hasLineage && "No lineage is set. With it, the board also shows chains and what is ready.",
-  ];
-}
-
-const breakdown = (some) =>
-  byStatus(some)
-    .map(([status, count]) => `${figure(count)} ${status.name}`)
-    .join(", ");
-
-function statusBar(some, size = {}) {
-  const segments = byStatus(some).map(([status, count]) => {
-    const segment = html("span", { class: toneOf(status) });
-    segment.style.flexGrow = count;
-    return segment;
-  });
-  const bar = html("div", { class: "bar", role: "img", "aria-label": breakdown(some) }, segments);
-  Object.assign(bar.style, size);
-  return bar;
 }
 
 function ownersCard() {
@@ -129,6 +74,36 @@ function card([title, remark], content) {
   return html("section", { class: "card", "aria-label": title }, header, content);
 }
 
+function blockedCard() {
+  return shortlistCard("blocked", {
+    empty: "Nothing is blocked.",
+    most: BLOCKED_LINES,
+    rank: (object) => object.holdsUp,
+    line: blockedLine,
+  });
+}
+
+function blockedLine(object) {
+  const { name, description, status, owner, reason, holdsUp, waiting = [] } = object;
+  const next = waiting.slice(0, WAITING_NAMES).join(", ") + (waiting.length > WAITING_NAMES ? "…" : "");
+  const { text, signature } = noteParts(reason ?? "No reason is given.");
+  const pair = (first, second) => html("div", {}, first, html("p", { class: "quiet" }, second));
+  return html(
+    "li",
+    {},
+    html(
+      "a",
+      { class: `blocked-line ${toneOf(status)}`, href: linkTo({ table: name }), title: status.name },
+      icon("blocked"),
+      pair(html("p", { class: "name" }, name), description),
+      pair(html("p", { class: reason ? "reason" : "empty" }, text), signature),
+      pair(html("p", {}, owner || "No owner"), claimAge(object)),
+      board.hasLineage &&
+        pair(html("p", {}, `Holds up ${holdsUp ? counted(holdsUp, "table") : "nothing"}`), next && `next: ${next}`),
+    ),
+  );
+}
+
 function readyCard() {
   return shortlistCard("ready", {
     hint: "Open, unowned, all sources done",
@@ -136,7 +111,10 @@ function readyCard() {
     empty: "Nothing is ready.",
     rank: (object) => object.holdsUp,
     line: (object) =>
-      shortlistLine(object, object.wave ? object.description : "not in the lineage", figure(object.holdsUp)),
+      shortlistLine(object, {
+        remark: object.wave ? object.description : "not in the lineage",
+        measure: figure(object.holdsUp),
+      }),
   });
 }
 
@@ -146,32 +124,41 @@ function holdingCard() {
     measure: "tables waiting",
     empty: "Nothing is waiting for anything.",
     rank: (object) => object.holdsUp,
-    line: (object) => shortlistLine(object, stateOf(object), figure(object.holdsUp)),
+    line: (object) => shortlistLine(object, { measure: figure(object.holdsUp) }),
   });
 }
 
-function blockedCard() {
-  return shortlistCard("blocked", {
-    hint: "With the last note",
-    empty: "Nothing is blocked.",
-    rank: () => 0,
-    line: (object) => shortlistLine(object, object.notes.at(-1) ?? stateOf(object)),
+function reviewCard() {
+  return shortlistCard("review", {
+    hint: "Longest in work first",
+    rank: (object) => object.claimDays ?? 0,
+    line: (object) => shortlistLine(object, { measure: claimAge(object) }),
   });
 }
 
 function oldClaimsCard() {
-  const undated = objects.filter((object) => object.owner && !isDone(object) && object.claimDays === undefined).length;
+  const undated = work.filter((object) => object.owner && !isDone(object) && object.claimDays === undefined).length;
   return shortlistCard("old", {
-    hint: `Held for ${board.oldClaimDays} days or more${undated ? `; no date on ${counted(undated, "other claim")}` : ""}`,
+    hint: `Held for ${board.oldClaimDays} days or more, and not blocked${undated ? `; no date on ${counted(undated, "other claim")}` : ""}`,
     empty: "No claim is that old.",
     rank: (object) => object.claimDays,
-    line: (object) => shortlistLine(object, stateOf(object), claimAge(object)),
+    line: (object) => shortlistLine(object, { measure: claimAge(object) }),
   });
 }
 
-function shortlistCard(only, { hint, measure, empty, rank, line }) {
+function changedCard() {
+  return shortlistCard("changed", {
+    hint: "Finished, and worth another look",
+    rank: () => 0,
+    line: (object) => shortlistLine(object, { more: object.changes.join("\n") }),
+  });
+}
+
+/** With no text for `empty`, an empty card is left out. */
+function shortlistCard(only, { hint, measure, empty, most = SHORTLIST_LINES, rank, line }) {
   const { title, has } = kinds[only];
-  const all = objects.filter(has).sort((one, other) => rank(other) - rank(one));
+  const all = work.filter(has).sort((one, other) => rank(other) - rank(one));
+  if (!all.length && !empty) return null;
   return html(
     "section",
     { class: "card", "aria-label": title },
@@ -180,11 +167,10 @@ function shortlistCard(only, { hint, measure, empty, rank, line }) {
       {},
       html("h2", {}, title),
       html("span", { class: "count" }, figure(all.length)),
-      html("p", { class: "hint" }, hint, all.length && measure && html("span", { class: "number" }, measure)),
+      hint && html("p", { class: "hint" }, hint, all.length && measure && html("span", { class: "number" }, measure)),
     ),
-    html("ol", { class: "shortlist" }, all.slice(0, SHORTLIST_LINES).map(line)),
+    html("ol", { class: "shortlist" }, all.slice(0, most).map(line)),
     !all.length && html("p", { class: "empty" }, empty),
-    all.length > SHORTLIST_LINES &&
-      html("a", { class: "see-all", href: linkTo({ only }) }, `See all ${figure(all.length)}`),
+    all.length > most && html("a", { class: "see-all", href: linkTo({ only }) }, `See all ${figure(all.length)}`),
   );
 }

@@ -1,25 +1,106 @@
-// The view is kept in the address after `#`, so Back works and any view can be linked to.
+// The route says what is shown, and the place says how it was left: scrolled, panned, zoomed.
+// The route is kept in the address after `#` and the place in the history, so Back, reload and links all work.
 
-export const currentRoute = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+// In a frame, such as a chat's, the address and the history belong to the page around it.
+export const isFramed = parent !== window;
+
+const REST_MILLISECONDS = 150;
+
+let here = { route: routeIn(location.hash), place: {} };
+let view;
+
+export const currentRoute = () => here.route;
 
 export function linkTo(route) {
   return `#${new URLSearchParams(Object.entries(route).filter(([, value]) => value))}`;
 }
 
-export const tableLink = (object) => linkTo({ table: object.name });
-
-/** Change part of the present view, with no new entry in the history. */
-export function adjustRoute(changes) {
-  history.replaceState(null, "", linkTo({ ...currentRoute(), ...changes }));
-  announceRoute();
+/** From one chain to another, the direction and the depth stay. */
+export function tableRoute(object) {
+  const { direction, depth } = here.route;
+  return { table: object.name, direction, depth };
 }
 
-export function openRoute(route) {
-  history.pushState(null, "", linkTo(route));
-  announceRoute();
+export const tableLink = (object) => linkTo(tableRoute(object));
+
+/** The overview or the list from which the first of a run of chains was opened. */
+export const homeEntry = () => (here.route.table ? (here.home ?? { route: {}, place: {} }) : here);
+
+/** `show(route, place)` draws a route, and `place()` tells where the reader is in it. */
+export function followRoutes(shown) {
+  view = shown;
+  document.addEventListener("click", followLink);
+  if (isFramed) return showHere();
+  history.scrollRestoration = "manual";
+  addEventListener("popstate", readAddress);
+  // Back gives no warning, so the place is kept whenever the reader comes to rest.
+  let resting;
+  for (const type of ["scroll", "wheel", "pointerup", "keyup"]) {
+    addEventListener(type, () => {
+      clearTimeout(resting);
+      resting = setTimeout(keepPlace, REST_MILLISECONDS);
+    });
+  }
+  addEventListener("beforeunload", keepPlace);
+  readAddress();
 }
 
-/** At once. Through `location` the view would follow a little later, and fast typing would lose letters. */
-function announceRoute() {
-  dispatchEvent(new HashChangeEvent("hashchange"));
+/** A step that Back undoes. */
+export function openRoute(route, place = {}) {
+  keepPlace();
+  const isNew = linkTo(route) !== linkTo(here.route);
+  here = { route, place, home: route.table && homeEntry() };
+  writeAddress(isNew ? "pushState" : "replaceState");
+  showHere();
+}
+
+export const changeRoute = (changes) => openRoute({ ...here.route, ...changes });
+
+/** A change too small to be a step, such as one more letter of a search. */
+export function adjustRoute(changes, place = {}) {
+  here = { ...here, route: { ...here.route, ...changes }, place };
+  writeAddress("replaceState");
+  showHere();
+}
+
+export function goHome() {
+  const { route, place } = homeEntry();
+  openRoute(route, place);
+}
+
+export function keepPlace() {
+  here.place = view.place();
+  writeAddress("replaceState");
+}
+
+export function showHere() {
+  view.show(here.route, here.place);
+}
+
+function routeIn(hash) {
+  return Object.fromEntries(new URLSearchParams(hash.slice(1)));
+}
+
+function readAddress() {
+  const route = routeIn(location.hash);
+  here = { place: {}, ...history.state, route };
+  showHere();
+}
+
+function writeAddress(method) {
+  if (isFramed) return;
+  try {
+    history[method](here, "", linkTo(here.route));
+  } catch {
+    // Browsers limit how often it may change, which a held key can reach. The next rest writes it.
+  }
+}
+
+function followLink(event) {
+  const link = event.target.closest("a[href^='#']");
+  const wantsNewTab = event.ctrlKey || event.metaKey || event.shiftKey;
+  if (!link || (wantsNewTab && !isFramed)) return;
+  event.preventDefault();
+  if (link.id === "back") goHome();
+  else openRoute(routeIn(link.getAttribute("href")));
 }

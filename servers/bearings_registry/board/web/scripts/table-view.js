@@ -1,12 +1,22 @@
-// The view of one table: its chain, the controls above it, and the record beside it.
+// The view of one table: its chain, the controls above it, and the record of the selected table beside it.
 
 import { chainOf } from "./chain.js";
 import { showDetails, showUnknown } from "./details.js";
 import { byId, setChildren } from "./dom.js";
 import { Drawing } from "./drawing.js";
-import { objectNamed, objects } from "./model.js";
+import { objects } from "./model.js";
 import { counted, figure } from "./parts.js";
-import { adjustRoute, openRoute } from "./route.js";
+import {
+  adjustRoute,
+  changeRoute,
+  currentRoute,
+  homeEntry,
+  linkTo,
+  openRoute,
+  tableLink,
+  tableRoute,
+} from "./route.js";
+import { named, objectNamed } from "./search.js";
 import { Viewport, ZOOM_STEP } from "./viewport.js";
 
 const ARROWS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
@@ -14,42 +24,54 @@ const PAN_PIXELS = 120;
 const DEPTHS = [1, 2, 3, 4, 5, 7, 10, 15, 20];
 
 const viewport = new Viewport();
-let drawing;
+let drawn; // The drawing, what it was drawn for, and its selected table.
 
 export function setUpTableView() {
   for (const name of ["direction", "depth"]) {
-    byId(`chain-${name}`).addEventListener("change", ({ target }) => adjustRoute({ [name]: target.value }));
+    byId(`chain-${name}`).addEventListener("change", ({ target }) => changeRoute({ [name]: target.value }));
   }
-  byId("copy-link").addEventListener("click", copyLink);
-  const onTable = (type, act) =>
-    byId("canvas").addEventListener(type, (event) => {
-      const table = objects[event.target.closest(".table")?.dataset.number];
-      if (table) act(table, event);
-    });
-  onTable("click", inspect);
-  onTable("dblclick", (table) => openRoute({ table: table.name }));
-  onTable("keydown", walkChain);
-  onTable("keyup", (table, { key }) => key === "Tab" && viewport.reveal(drawing.layout.places.get(table)));
-  byId("table-view").addEventListener("keydown", zoomByKey);
+  const canvas = byId("canvas");
+  const tableAt = ({ target }) => objects[target.closest(".table")?.dataset.number];
+  viewport.onTap((event) => selectTable(tableAt(event) ?? drawn.table, tablePlace()));
+  canvas.addEventListener("dblclick", (event) => tableAt(event) && openRoute(tableRoute(tableAt(event))));
+  canvas.addEventListener("keyup", ({ key }) => key === "Tab" && viewport.reveal());
+  document.addEventListener("keydown", steerChain);
 }
 
-export function showTable(route) {
+export const tablePlace = () => (drawn ? { view: viewport.view } : {});
+
+export function showTable(route, place) {
   const table = objectNamed(route.table);
   byId("table-view").classList.toggle("without-chain", !table?.wave);
+  byId("back").href = linkTo(homeEntry().route);
   byId("chain-title").textContent = table?.name ?? route.table;
+  if (table?.wave) return showChain(table, route, place);
+  drawn = undefined;
   byId("chain-totals").textContent = "";
-  byId("copy-link").textContent = "Copy link";
-  if (!table) showUnknown(route.table);
-  else if (!table.wave) showDetails(table, true);
-  else
-    showChain(
-      table,
-      route.direction ?? "",
-      route.depth === "all" ? Infinity : Math.max(0, Number.parseInt(route.depth)),
-    );
+  if (table) showDetails(table, true, tableLink);
+  else showUnknown(route.table);
+  takeFocus(byId("chain-title"));
 }
 
-function showChain(table, direction, depth) {
+function showChain(table, route, place) {
+  const direction = named(["upstream", "downstream"], route.direction ?? "") ?? "";
+  const depth = named(["all"], route.depth ?? "") ? Infinity : Math.max(0, Number.parseInt(route.depth) || 0);
+  const isNew = drawn?.table !== table || drawn.direction !== direction || drawn.depth !== depth;
+  if (isNew) drawn = { table, direction, depth, drawing: drawChain(table, direction, depth) };
+
+  const { drawing } = drawn;
+  const wanted = route.selected && objectNamed(route.selected);
+  const selected = (drawn.selected = drawing.elements.has(wanted) ? wanted : table);
+  drawing.inspect(selected);
+  showDetails(selected, selected === table, selectionLink);
+  viewport.follow(drawing.layout, drawing.layout.places.get(selected));
+  if (place.view) viewport.view = place.view;
+  else if (isNew || !route.selected) viewport.open();
+  else viewport.centre();
+  takeFocus(drawing.elements.get(selected));
+}
+
+function drawChain(table, direction, depth) {
   const chain = chainOf(table, direction, depth);
   byId("chain-totals").textContent =
     `${figure(chain.upstreamCount)} upstream, ${figure(chain.downstreamCount)} downstream`;
@@ -65,40 +87,36 @@ function showChain(table, direction, depth) {
     `Drawn: the nearest ${figure(chain.tables.size)} of ${counted(chain.whole.size, "table")}` +
     (chain.tables.size < chain.wantedCount ? ", all that one drawing holds." : ". “Whole chain” draws more.") +
     " A + marks where the chain goes on.";
-  drawing = new Drawing(table, chain);
-  inspect(table);
-  viewport.open(drawing.layout, drawing.layout.places.get(table));
+  return new Drawing(table, chain);
 }
 
-function inspect(table) {
-  drawing.inspect(table);
-  showDetails(table, table === drawing.chosen);
+/** A table that is drawn is selected where it stands; any other opens its own chain. */
+function selectionLink(table) {
+  return drawn.drawing.elements.has(table) ? linkTo({ ...currentRoute(), selected: table.name }) : tableLink(table);
 }
 
-function walkChain(table, event) {
-  const { key } = event;
-  if (key === "Enter") openRoute({ table: table.name });
-  if (!(key in ARROWS) || event.altKey || event.metaKey) return;
-  event.preventDefault();
-  if (event.shiftKey) return viewport.pan(...ARROWS[key].map((sign) => sign * PAN_PIXELS));
-  const next = drawing.neighbour(table, key) ?? table;
-  inspect(next);
-  viewport.reveal(drawing.layout.places.get(next));
-  drawing.elements.get(next).focus({ preventScroll: true });
+function selectTable(table, place) {
+  adjustRoute({ selected: table === drawn.table ? "" : table.name }, place);
 }
 
-function zoomByKey({ key, ctrlKey, metaKey }) {
-  if (ctrlKey || metaKey || !byId("stage").offsetParent) return;
+/** Not from a control that is in use, nor from the chat around the page. */
+function takeFocus(element) {
+  const isInUse = document.activeElement.matches(".toolbar select, #refresh");
+  if (document.hasFocus() && !isInUse) element.focus({ preventScroll: true });
+}
+
+/** The keys work wherever the focus is, unless it is on something that has its own use for them. */
+function steerChain(event) {
+  const { key, target } = event;
+  if (!byId("stage").offsetParent || target.closest("input, select, #details")) return;
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
   if (key === "+" || key === "=") viewport.zoom(ZOOM_STEP);
   if (key === "-") viewport.zoom(1 / ZOOM_STEP);
   if (key === "0") viewport.fit();
-}
-
-async function copyLink({ target }) {
-  try {
-    await navigator.clipboard.writeText(location.href);
-    target.textContent = "Copied";
-  } catch {
-    target.textContent = "Copy it from the address bar";
-  }
+  if (key === "Enter" && !target.closest("a, button, summary")) openRoute(tableRoute(drawn.selected));
+  if (!(key in ARROWS)) return;
+  event.preventDefault();
+  if (event.shiftKey) return viewport.pan(...ARROWS[key].map((sign) => sign * PAN_PIXELS));
+  selectTable(drawn.drawing.neighbour(drawn.selected, key) ?? drawn.selected, tablePlace());
+  viewport.reveal();
 }

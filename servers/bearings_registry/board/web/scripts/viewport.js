@@ -4,6 +4,7 @@ import { byId, setAttributes } from "./dom.js";
 
 const MARGIN = 48;
 const ZOOM = { least: 0.02, far: 0.4, legible: 0.62, opening: 0.85, natural: 1.1, most: 2.5 };
+const OVERLAY_GAP = 10;
 const DRAG_PIXELS = 4;
 export const ZOOM_STEP = 1.3;
 
@@ -12,10 +13,13 @@ const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
 export class Viewport {
   canvas = byId("canvas");
   content = { width: 1, height: 1 };
+  followed = { x: 0, y: 0, width: 1, height: 1 };
   // A point of the drawing is on the canvas at point * scale + (x, y).
   x = 0;
   y = 0;
   scale = 1;
+  #sizeAtLastMove = { width: 0, height: 0 };
+  #wasDragged = false;
 
   constructor() {
     this.#followPointers();
@@ -24,17 +28,38 @@ export class Viewport {
     byId("zoom-in").addEventListener("click", () => this.zoom(ZOOM_STEP));
     byId("zoom-out").addEventListener("click", () => this.zoom(1 / ZOOM_STEP));
     byId("zoom-fit").addEventListener("click", () => this.fit());
-    new ResizeObserver(() => this.pan(0, 0)).observe(byId("stage"));
+    new ResizeObserver(() => this.#onResize()).observe(byId("stage"));
   }
 
   get #size() {
     return this.canvas.getBoundingClientRect();
   }
 
-  /** Shows all of a drawing if its words stay legible, and else the part around one place. */
-  open(content, place) {
-    this.content = content;
+  /** The point in the middle and the scale, which mean the same on a canvas of any size. */
+  get view() {
+    const { width, height } = this.#sizeAtLastMove;
+    return { x: (width / 2 - this.x) / this.scale, y: (height / 2 - this.y) / this.scale, scale: this.scale };
+  }
+
+  set view({ x, y, scale }) {
+    this.scale = scale;
+    this.#centreOn(x, y);
+  }
+
+  /** Takes a drawing's size, and the rectangle in it that must not be lost from sight. */
+  follow(content, followed) {
+    Object.assign(this, { content, followed });
     byId("minimap").setAttribute("viewBox", `0 0 ${content.width} ${content.height}`);
+  }
+
+  /** A click that does not end a drag. */
+  onTap(act) {
+    this.canvas.addEventListener("click", (event) => this.#wasDragged || act(event));
+  }
+
+  /** Shows all of the drawing if its words stay legible, and else the part around what is followed. */
+  open() {
+    const { content, followed } = this;
     this.fit();
     if (this.scale >= ZOOM.legible) return;
     const { width, height } = this.#size;
@@ -44,9 +69,10 @@ export class Viewport {
         ? (room - extent * scale) / 2
         : clamp(room / 2 - middle * scale, room - MARGIN - extent * scale, MARGIN);
     this.#moveTo(
-      offset(place.x + place.width / 2, width, content.width),
-      offset(place.y + place.height / 2, height, content.height),
+      offset(followed.x + followed.width / 2, width, content.width),
+      offset(followed.y + followed.height / 2, height, content.height),
     );
+    this.reveal();
   }
 
   fit() {
@@ -56,12 +82,37 @@ export class Viewport {
     this.#centreOn(this.content.width / 2, this.content.height / 2);
   }
 
-  /** Pans no further than it must to show a place. */
-  reveal(place) {
+  centre() {
+    const { x, y, width, height } = this.followed;
+    this.#centreOn(x + width / 2, y + height / 2);
+    this.reveal();
+  }
+
+  /** Pans no further than it must to show what is followed, clear of the edges and of what lies over the canvas. */
+  reveal() {
+    const { followed, scale } = this;
     const { width, height } = this.#size;
-    const offset = (now, start, extent, room) =>
-      clamp(now, MARGIN - start * this.scale, room - MARGIN - (start + extent) * this.scale);
-    this.#moveTo(offset(this.x, place.x, place.width, width), offset(this.y, place.y, place.height, height));
+    const offset = (now, start, extent, room) => {
+      const margin = Math.min(MARGIN, (room - extent * scale) / 2);
+      return clamp(now, margin - start * scale, room - margin - (start + extent) * scale);
+    };
+    this.#moveTo(
+      offset(this.x, followed.x, followed.width, width),
+      offset(this.y, followed.y, followed.height, height),
+    );
+    this.#leaveCoverOf(byId("chain-cut"), "down");
+    this.#leaveCoverOf(byId("minimap"), "up");
+  }
+
+  #leaveCoverOf(overlay, way) {
+    const { followed, scale } = this;
+    const cover = overlay.getBoundingClientRect();
+    const left = this.#size.left + this.x + followed.x * scale;
+    const top = this.#size.top + this.y + followed.y * scale;
+    const up = top + followed.height * scale + OVERLAY_GAP - cover.top;
+    const down = cover.bottom + OVERLAY_GAP - top;
+    const isInLine = left < cover.right + OVERLAY_GAP && left + followed.width * scale > cover.left - OVERLAY_GAP;
+    if (cover.width && isInLine && up > 0 && down > 0) this.pan(0, way === "up" ? -up : down);
   }
 
   pan(right, down) {
@@ -86,6 +137,7 @@ export class Viewport {
     const { scale, content } = this;
     const { width, height } = this.#size;
     Object.assign(this, { x, y });
+    this.#sizeAtLastMove = { width, height };
     byId("drawing").setAttribute("transform", `translate(${x} ${y}) scale(${scale})`);
     this.canvas.classList.toggle("far", scale < ZOOM.far);
     const showsAll = x >= 0 && y >= 0 && x + content.width * scale <= width && y + content.height * scale <= height;
@@ -96,6 +148,13 @@ export class Viewport {
       width: width / scale,
       height: height / scale,
     });
+  }
+
+  #onResize() {
+    const [now, before] = [this.#size, this.#sizeAtLastMove];
+    if (!now.width || (now.width === before.width && now.height === before.height)) return;
+    this.pan((now.width - before.width) / 2, (now.height - before.height) / 2);
+    this.reveal();
   }
 
   #onWheel(event) {
@@ -110,13 +169,17 @@ export class Viewport {
     const { canvas } = this;
     const pointers = new Map();
     const apart = (one, other) => Math.hypot(one.clientX - other.clientX, one.clientY - other.clientY);
-    canvas.addEventListener("pointerdown", (event) => event.button === 0 && pointers.set(event.pointerId, event));
+    canvas.addEventListener("pointerdown", (event) => {
+      this.#wasDragged = false;
+      if (event.button === 0) pointers.set(event.pointerId, event);
+    });
     canvas.addEventListener("pointermove", (event) => {
       const last = pointers.get(event.pointerId);
       if (!last || (!canvas.classList.contains("dragged") && apart(last, event) < DRAG_PIXELS)) return;
-      // Captured only now, so that a click reaches its table and the end of a drag does not.
+      // Captured only now, so that a click reaches its table.
       canvas.setPointerCapture(event.pointerId);
       canvas.classList.add("dragged");
+      this.#wasDragged = true;
       const other = [...pointers.values()].find((pointer) => pointer !== last);
       if (other) this.zoom(apart(event, other) / (apart(last, other) || 1), other);
       else this.pan(event.clientX - last.clientX, event.clientY - last.clientY);

@@ -1,0 +1,81 @@
+// Starts the page that `show_board` opens in a chat, which asks the server for its data. ../../chat.py answers.
+
+import { byId } from "./dom.js";
+import { Host } from "./host.js";
+import { board } from "./model.js";
+import { showBoard } from "./page.js";
+import { openRoute } from "./route.js";
+
+const INLINE_HEIGHT = 640;
+
+const context = {}; // The host's theme, size and display mode.
+let select;
+
+const host = new Host({
+  "ui/notifications/host-context-changed": followHost,
+  "ui/notifications/tool-input": (input) => {
+    select = input.arguments?.select;
+    refresh();
+  },
+  "ui/notifications/tool-cancelled": () => board || say("The call was cancelled. Refresh shows the board."),
+});
+
+function followHost(changes) {
+  const { theme, displayMode, availableDisplayModes, containerDimensions } = Object.assign(context, changes);
+  document.documentElement.dataset.theme = theme ?? "";
+  byId("expand").hidden = !availableDisplayModes?.includes("fullscreen");
+  byId("expand").ariaPressed = displayMode === "fullscreen";
+  // The page fills whatever it is given, so it names a height only where the host leaves that open.
+  if (displayMode !== "fullscreen" && !containerDimensions?.height) {
+    const height = Math.min(INLINE_HEIGHT, containerDimensions?.maxHeight ?? Infinity);
+    host.notify("ui/notifications/size-changed", { height });
+  }
+}
+
+async function switchDisplayMode() {
+  const wanted = context.displayMode === "fullscreen" ? "inline" : "fullscreen";
+  const { mode } = await host.request("ui/request-display-mode", { mode: wanted });
+  followHost({ displayMode: mode });
+}
+
+async function refresh() {
+  if (byId("refresh").ariaBusy) return;
+  byId("refresh").ariaBusy = true;
+  try {
+    const isFirst = !board;
+    const snapshot = await fetchSnapshot();
+    say("");
+    showBoard(snapshot);
+    if (isFirst && snapshot.opening) openRoute(snapshot.opening);
+  } catch (error) {
+    say(board ? `Not refreshed. ${error.message}` : error.message);
+  } finally {
+    byId("refresh").ariaBusy = null;
+  }
+}
+
+async function fetchSnapshot() {
+  const fetchPart = async (values) => JSON.parse(await host.callTool("read_board", { select, ...values }));
+  const { edition, writtenAt, parts, text } = await fetchPart({});
+  let packed = text;
+  for (let part = 1; part < parts; part++) packed += (await fetchPart({ edition, part })).text;
+  const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
+  const json = new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"));
+  return { ...(await new Response(json).json()), writtenAt };
+}
+
+function say(message) {
+  byId("message").textContent = message;
+  byId("message").hidden = !message;
+}
+
+byId("refresh").addEventListener("click", refresh);
+byId("expand").addEventListener("click", switchDisplayMode);
+say("Loading the board…");
+const { hostContext } = await host.request("ui/initialize", {
+  protocolVersion: "2026-01-26",
+  appInfo: { name: "Bearings board", version: "1" },
+  appCapabilities: { availableDisplayModes: ["inline", "fullscreen"] },
+});
+host.notify("ui/notifications/initialized");
+followHost(hostContext);
