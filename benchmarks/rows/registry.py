@@ -1,10 +1,10 @@
 """Lists over a large folder of records, once the server has read it."""
 
 import time
-import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 
 import yaml
@@ -31,16 +31,19 @@ def measure(lab: Lab) -> Iterator[Row]:
                 contenders[f"{tool} {size}"] = partial(timed, host.ask, tool)
         medians = interleaved(9, contenders)
         # Apart from the others, whose point is that nothing has changed.
-        after = interleaved(9, {tool: partial(_after_a_write, host, tool) for tool in _TOOLS})
+        statuses = cycle(["review", "finished"])
+        after = interleaved(9, {tool: partial(_after_a_write, host, tool, statuses) for tool in _TOOLS})
     for tool in _TOOLS:
         work, large = f"`{tool}`, 10,000 records", medians[f"{tool} 10000"].seconds
         yield Row(work, "s", large, _BY_YAML, medians["yaml"].seconds, goal=0.02)
         yield Row(work, "s", large, "our 1,000", medians[f"{tool} 1000"].seconds, goal=12)
-        yield Row(f"`{tool}`, just after a write", "s", after[tool].seconds, _BY_YAML, medians["yaml"].seconds)
+        work = f"`{tool}`, just after a write"
+        yield Row(work, "s", after[tool].seconds, _BY_YAML, medians["yaml"].seconds, goal=0.015)
 
 
-def _after_a_write(host: Host, tool: str) -> Sample:
-    host.ask("add_note", object=inputs.table(0, 0, 0), note=uuid.uuid4().hex)
+def _after_a_write(host: Host, tool: str, statuses: Iterator[str]) -> Sample:
+    """The write is a change of status, so the answer must be worked out anew."""
+    host.ask("update_objects", objects=[inputs.table(0, 0, 0)], status=next(statuses), take_over=True)
     return timed(host.ask, tool)
 
 

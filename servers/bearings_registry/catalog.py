@@ -1,18 +1,19 @@
 """Every file of a registry, parsed once and found by name. A change costs only the files that changed."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import PurePosixPath
+from typing import Any
+
+import msgspec
 
 from bearings.names import key_of
 from bearings.yaml_text import YamlError
 from bearings_registry.records.file_names import file_name
-from bearings_registry.records.record import Record, parse, probable_names
+from bearings_registry.records.record import Record, is_name_certain, parse, probable_names
 from bearings_registry.stores.interface import Stored
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(msgspec.Struct, frozen=True, gc=False):
     """One file. A broken one has a `problem`, and a record that holds only the names that it seems to have."""
 
     file: str
@@ -20,6 +21,7 @@ class Entry:
     record: Record
     key: str
     problem: str = ""
+    is_certain: bool = True  # That it is the record of the object whose name was read in it.
 
 
 class _Index:
@@ -31,9 +33,6 @@ class _Index:
     def __getitem__(self, key: str) -> tuple[Entry, ...]:
         return self.entries.get(key, ())
 
-    def add(self, key: str, entry: Entry) -> None:
-        self.entries[key] = (*self[key], entry)
-
     def remove(self, key: str, entry: Entry) -> None:
         if others := tuple(other for other in self.entries.pop(key) if other is not entry):
             self.entries[key] = others
@@ -44,9 +43,11 @@ class Catalog:
         self.files: dict[str, Entry] = {}
         self.edition = 0  # Grows with each change.
         self.by_object, self.by_alias, self.by_pg_object = _Index(), _Index(), _Index()
-        self.by_folded_file = _Index()  # A Windows or macOS disk cannot hold both A.yaml and a.yaml.
+        self._with_capitals = _Index()  # By the file's name in lower case.
         self._broken = _Index()
+        self._uncertain = _Index()  # By the file's name, without its folder and suffix.
         self._doubled: set[str] = set()
+        self._memo: tuple[object, dict[str, Any]] = (None, {})
 
     def put(self, file: str, stored: Stored | None) -> None:
         """Add, replace or (with None) forget a file."""
@@ -58,18 +59,29 @@ class Catalog:
             del self.files[file]
             for index, key in self._places(old):
                 index.remove(key, old)
-            self._recount(old.key)
+            self._changed(old)
         if stored:
             new = self.files[file] = _entry(file, stored)
             for index, key in self._places(new):
-                index.add(key, new)
-            self._recount(new.key)
+                index.entries[key] = (*index.entries.get(key, ()), new)
+            self._changed(new)
+
+    def memo(self, basis: object) -> dict[str, Any]:
+        """For what is worked out from the files that bear a name, by its key. A change drops its own names alone."""
+        if self._memo[0] != basis:
+            self._memo = (basis, {})
+        return self._memo[1]
+
+    def in_the_way_of(self, file: str) -> tuple[Entry, ...]:
+        """For a name in lower case. A Windows or macOS disk cannot hold both A.yaml and a.yaml."""
+        return (self.files[file],) if file in self.files else self._with_capitals[file]
 
     def broken_for(self, key: str) -> tuple[Entry, ...]:
-        """The broken files that seem to be this object's."""
-        if not self._broken.entries:
+        """The unusable files that seem to be this object's, by what they say or by what they are called."""
+        if not self._uncertain.entries:
             return ()
-        return self._broken[key] or tuple(entry for entry in self.by_folded_file[file_name(key)] if entry.problem)
+        named = self._uncertain[key] or self._uncertain[file_name(key).removesuffix(".yaml")]
+        return self._broken[key] or tuple(map(_as_misread, named))
 
     def problems(self) -> list[str]:
         """A line for each broken file, and for each object that has two files."""
@@ -83,19 +95,27 @@ class Catalog:
         ]
         return sorted([*broken, *shadowed, *(doubled(self.by_object[key]) for key in self._doubled)])
 
-    def _recount(self, key: str) -> None:
-        if len(self.by_object[key]) > 1:
-            self._doubled.add(key)
-        else:
-            self._doubled.discard(key)
+    def _changed(self, entry: Entry) -> None:
+        if len(self.by_object[entry.key]) > 1:
+            self._doubled.add(entry.key)
+        elif self._doubled:
+            self._doubled.discard(entry.key)
+        if memo := self._memo[1]:
+            for _, key in self._places(entry):
+                memo.pop(key, None)
+            if not entry.is_certain:  # A file's name does not always lead back to a key.
+                memo.clear()
 
     def _places(self, entry: Entry) -> Iterator[tuple[_Index, str]]:
-        yield self.by_folded_file, entry.file.lower()
         yield self._broken if entry.problem else self.by_object, entry.key
-        if entry.record.pg_object:
-            yield self.by_pg_object, key_of(entry.record.pg_object)
-        for alias in set(map(key_of, entry.record.aliases)):
-            yield self.by_alias, alias
+        if pg_object := entry.record.pg_object:
+            yield self.by_pg_object, key_of(pg_object)
+        if aliases := entry.record.aliases:
+            yield from ((self.by_alias, alias) for alias in set(map(key_of, aliases)))
+        if not entry.file.islower():
+            yield self._with_capitals, entry.file.lower()
+        if not entry.is_certain:
+            yield self._uncertain, key_of(PurePosixPath(entry.file).stem)
 
 
 def doubled(entries: tuple[Entry, ...]) -> str:
@@ -107,9 +127,25 @@ def _entry(file: str, stored: Stored) -> Entry:
     try:
         if not stored.problem:
             record = parse(stored.content)
-            return Entry(file, stored, record, key_of(record.name))
+            is_certain = is_name_certain(record, stored.content) or _is_named_after(file, record)
+            return Entry(file, stored, record, key_of(record.name), "", is_certain)
         problem = f"{file}: {stored.problem}"
     except YamlError as error:
         problem = f"{file}, {error}"
     record = probable_names(stored.content, otherwise=PurePosixPath(file).stem)
-    return Entry(file, stored, record, key_of(record.name), problem)
+    return Entry(file, stored, record, key_of(record.name), problem, is_certain=False)
+
+
+def _is_named_after(file: str, record: Record) -> bool:
+    keys = [key_of(name) for name in (record.name, record.pg_object, *record.aliases)]
+    stem = key_of(PurePosixPath(file).stem)
+    return stem in keys or f"{stem}.yaml" in map(file_name, keys)
+
+
+def _as_misread(entry: Entry) -> Entry:
+    """A file as it is to the object that it is named after, when another name was read in it."""
+    problem = (
+        f"{entry.file}: its object reads as '{entry.record.name}', probably through a wrong encoding. "
+        "Check that name, and save the file as UTF-8."
+    )
+    return entry if entry.problem else msgspec.structs.replace(entry, problem=problem)

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar, cast, get_args
 
 from bearings.errors import UserError
-from bearings.names import key_of, suggestion, tidy
+from bearings.names import key_of, suggestion_among, tidy
 from bearings.settings.project import Category, Project, RegistrySettings
 from bearings.wording import listed, shortened
 from bearings_graph.loading import Lineage
@@ -17,6 +17,7 @@ from bearings_registry.limits import NAME_CHARACTERS
 from bearings_registry.people import People
 from bearings_registry.records.record import Record
 from bearings_registry.statuses import Status, Statuses
+from bearings_registry.suffixes import parted_records
 
 _T = TypeVar("_T")
 NO_RECORD, NOT_WORK = "no record", "not work"
@@ -54,9 +55,14 @@ class Plan:
     catalog: Catalog
     lineage: Lineage
     project: Project
-    notices: Sequence[str]  # What every reply must say about where this came from.
-    _items: dict[str, Item] = field(default_factory=dict)  # Those looked at so far.
+    _notices: Sequence[str]  # About where the records and the lineage came from.
+    _supposed: dict[str, Item] | None = None
     _derived: dict[object, Any] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def notices(self) -> Sequence[str]:
+        """What every reply must say."""
+        return [*self._notices, *parted_records(self.catalog, self.graph)]
 
     @cached_property
     def graph(self) -> Graph:
@@ -87,7 +93,12 @@ class Plan:
 
     def supposing(self, items: Sequence[Item]) -> "Plan":
         """The plan as it will be once these are written."""
-        return replace(self, _items={item.key: item for item in items})
+        return replace(self, _supposed={item.key: item for item in items})
+
+    @cached_property
+    def _items(self) -> dict[str, Item]:
+        """Those looked at so far, by this plan or by an earlier one."""
+        return self.catalog.memo((self.graph, self.project)) if self._supposed is None else self._supposed
 
     def derived(self, make: Callable[["Plan"], _T]) -> _T:
         """Something that is slow to work out from the plan, kept as long as the plan is."""
@@ -96,9 +107,10 @@ class Plan:
         return cast(_T, self._derived[make])
 
     def item(self, key: str) -> Item:
-        if key not in self._items:
-            self._items[key] = self._new_item(key, "")
-        return self._items[key]
+        item = self._items.get(key)
+        if item is None:
+            item = self._items[key] = self._new_item(key, "")
+        return item
 
     def _new_item(self, key: str, name: str) -> Item:
         """`name` is for an object that is in neither the lineage nor the records."""
@@ -259,7 +271,7 @@ class Plan:
 class UnknownObject(UserError):
     def __init__(self, name: str, plan: Plan) -> None:
         where = "in the lineage or the registry" if plan.has_lineage else "in the registry"
-        hint = suggestion(name, plan.names().values()) or " list_objects shows what there is."
+        hint = suggestion_among(name, plan.derived(Plan.names)) or " list_objects shows what there is."
         super().__init__(f"No object '{shortened(name)}' {where}.{hint}")
 
 

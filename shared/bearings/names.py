@@ -2,7 +2,7 @@
 
 import fnmatch
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from unicodedata import normalize
 
 from bearings.wording import shortened
@@ -15,6 +15,8 @@ def tidy(name: str) -> str:
 
 def key_of(name: str) -> str:
     """What all spellings of one name share."""
+    if name.isascii():
+        return " ".join(name.lower().split())
     return normalize("NFC", normalize("NFC", tidy(name)).casefold())
 
 
@@ -34,11 +36,15 @@ def glob_matcher(pattern: str) -> Callable[[str], object]:
 
 def suggestion(name: str, known: Iterable[str], likeness: int = 60) -> str:
     """A sentence, with its leading space, that offers the nearest known names; empty if none is near."""
+    return suggestion_among(name, {key_of(candidate): candidate for candidate in known}, likeness)
+
+
+def suggestion_among(name: str, spellings: Mapping[str, str], likeness: int = 60) -> str:
+    """As `suggestion`, for names that are already held by their keys."""
     from rapidfuzz import fuzz, process
 
     wanted = key_of(name)[:200]
-    spellings = {key_of(candidate): candidate for candidate in known}
     alike = process.extract(wanted, list(spellings), scorer=fuzz.ratio, limit=3, score_cutoff=likeness)
-    containing = sorted((key for key in spellings if wanted and wanted in key), key=len)
+    containing = sorted([key for key in spellings if wanted in key] if wanted else [], key=len)
     nearest = list(dict.fromkeys([*(key for key, _, _ in alike), *containing[:2]]))
     return f" Did you mean {', '.join(shortened(spellings[key]) for key in nearest)}?" if nearest else ""

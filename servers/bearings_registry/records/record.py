@@ -1,13 +1,14 @@
 """What a record file says."""
 
+import codecs
 import json
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
+import msgspec
 import yaml
 
 from bearings import yaml_text
@@ -15,14 +16,18 @@ from bearings.names import key_of, tidy
 from bearings.text import decode
 from bearings.yaml_text import YamlError, line_of
 from bearings_registry.limits import RECORD_BYTES
+from bearings_registry.records.plain import plain_mapping
 
 CORE_KEYS = ("object", "status", "owner", "claimed_at", "notes")
 PROGRESS_KEYS = ("started_at", "blocked_reason", "finished_sources")  # Written along with a change of status.
 VERIFICATION = "verification"
 _NOT_FIELDS = {*CORE_KEYS, *PROGRESS_KEYS}
-_ONE_VALUE = ("object", "status", "owner", "claimed_at", "pg_object")
+_ONE_VALUE = {"object", "status", "owner", "claimed_at", "pg_object"}
 _KNOWN_KEYS = {*CORE_KEYS, "pg_object", "aliases"}
+_LINES_WITH_NAMES = 200
 _NUMBER_SIGN = re.compile(r"[ \t]+#\d[^\r\n]*")
+# Two letters of UTF-8 in a row, which text in a code page does not make by chance.
+_UTF8_LETTERS = re.compile(rb"(?:[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}){2}")
 TOOK_OVER = "took over from"  # Starts the note that an override leaves.
 _TAKE_OVER_NOTE = re.compile(rf"\d{{4}}-\d\d-\d\d [^:]+: {TOOK_OVER} ")
 # What people write for no owner.
@@ -33,10 +38,10 @@ NOBODY |= {"нет", "никто", "не назначен", "не назначе
 Value = str | int | Sequence["Value"] | Mapping[str, "Value"]
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
+# A struct, since a registry may have 100,000: it is quick to make, and the garbage collector need not visit it.
+class Record(msgspec.Struct, frozen=True, gc=False):
     name: str
-    values: Mapping[str, str] = field(default_factory=dict)  # Every other key that has a value, as text.
+    values: Mapping[str, str] = {}  # Every other key that has a value, as text.
     notes: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
     finished_sources: tuple[str, ...] | None = None  # None if they were not recorded.
@@ -86,11 +91,12 @@ class Record:
     def changed(self, values: Mapping[str, Value], notes: Sequence[str] = ()) -> "Record":
         """As it will read once these values are set and these notes added."""
         given: dict[str, Any] = dict(self.values)
-        given["finished_sources"] = None if self.finished_sources is None else list(self.finished_sources)
         if self.verification:
             given[self.verification_key] = self.verification
         record = _record(self.name, given | as_read(values), (*self.notes, *notes))
-        return record if "aliases" in values else replace(record, aliases=self.aliases)
+        # A list cannot be told from its text, in which a name's own comma looks like the others.
+        lists = {key: getattr(self, key) for key in ("aliases", "finished_sources") if key not in values}
+        return msgspec.structs.replace(record, **lists)
 
 
 def as_read(value: Any) -> Any:
@@ -112,7 +118,37 @@ def parse(content: bytes) -> Record:
     """Raises YamlError, which names the line."""
     if len(content) > RECORD_BYTES:
         raise YamlError(1, f"the file is over the limit of {RECORD_BYTES // 2**20} MB for a record.")
-    text = decode(content).text
+    given = _read_plain(content) or _read_yaml(_text(content))
+    name, notes = tidy(_shown(given.pop("object", None))), given.pop("notes", ())
+    if not name:
+        raise YamlError(1, 'a record needs a line such as object: "NAME".')
+    return _record(name, given, tuple(filter(None, map(str.strip, notes))))
+
+
+def _read_plain(content: bytes) -> dict[str, Any] | None:
+    """The same as `_read_yaml`, for nearly every file that only Bearings has written; None for any other."""
+    try:
+        given = plain_mapping(content.decode().replace("\r\n", "\n"))
+    except UnicodeDecodeError:
+        return None
+    if given is None or not isinstance(given.get("notes", []), list):
+        return None
+    for key in _ONE_VALUE:
+        if not isinstance(given.get(key, ""), str):
+            return None
+    return given
+
+
+def _text(content: bytes) -> str:
+    """A file that is partly UTF-8 would be read wholly in a code page, and its names would come out as others."""
+    decoded = decode(content)
+    if not decoded.is_unicode and (content.startswith(codecs.BOM_UTF8) or _UTF8_LETTERS.search(content)):
+        line = content.decode(errors="replace").partition("\N{REPLACEMENT CHARACTER}")[0].count("\n") + 1
+        raise YamlError(line, "this line is not UTF-8, as the rest is. Type it again, and save the file as UTF-8.")
+    return decoded.text
+
+
+def _read_yaml(text: str) -> dict[str, Any]:
     root = yaml_text.compose(text)
     if not isinstance(root, yaml.MappingNode):
         raise YamlError(1, 'a record needs a line such as object: "NAME".')
@@ -125,10 +161,7 @@ def parse(content: bytes) -> Record:
             raise YamlError(line_of(node), f"{key} must be one value, not a list or a mapping.")
         nodes[key] = node
     given = dict(zip(nodes, yaml_text.value_of(root).values(), strict=True))
-    name, notes = _shown(given.pop("object", None)), given.pop("notes", None)
-    if not name:
-        raise YamlError(1, 'a record needs a line such as object: "NAME".')
-    return _record(tidy(name), given, _notes(nodes["notes"], text) if notes else ())
+    return given | {"notes": _notes(nodes["notes"], text) if given.get("notes") else ()}
 
 
 def data_of(content: bytes) -> dict[str, Value]:
@@ -138,18 +171,24 @@ def data_of(content: bytes) -> dict[str, Value]:
 
 
 def _record(name: str, given: Mapping[str, Any], notes: tuple[str, ...]) -> Record:
-    values = {key: tidy(shown) if key in _ONE_VALUE else shown for key in given if (shown := _shown(given[key]))}
-    sources = given.get("finished_sources")
-    spellings = [key for key in values if key_of(key) == VERIFICATION]
-    verdicts = [key for key in spellings if isinstance(given[key], dict)]
+    values, verdict, verification_key = {}, None, ""
+    for key, value in given.items():
+        if not value or not (shown := value.strip() if isinstance(value, str) else _shown(value)):
+            continue
+        if key in _ONE_VALUE:
+            shown = tidy(shown)
+        elif verdict is None and key_of(key) == VERIFICATION:
+            verdict, verification_key = value if isinstance(value, dict) else None, key
+        values[key] = shown
+    aliases, sources = given.get("aliases"), given.get("finished_sources")
     return Record(
         name,
         values,
         notes,
-        aliases=names_in(given.get("aliases")),
-        finished_sources=None if sources in (None, "") else names_in(sources),
-        verification=given[verdicts[0]] if verdicts else None,
-        verification_key=(*verdicts, *spellings, "")[0],
+        names_in(aliases) if aliases else (),
+        None if sources is None or sources == "" else names_in(sources),
+        verdict,
+        verification_key,
     )
 
 
@@ -161,9 +200,20 @@ def _time(text: str) -> datetime | None:
         return None
 
 
+def is_name_certain(record: Record, content: bytes) -> bool:
+    """Not if a code page was assumed for its letters, or an editor has already lost them."""
+    if record.name.isascii():
+        return "??" not in record.name
+    is_unicode = record.name.encode() in content or decode(content).is_unicode
+    return is_unicode and "\N{REPLACEMENT CHARACTER}" not in record.name
+
+
 def probable_names(content: bytes, otherwise: str) -> Record:
     """The names in a file that does not parse, so that its table does not look free under any of them."""
-    text = decode(content[:RECORD_BYTES]).text
+    content = content[:RECORD_BYTES]
+    text, encoding = decode(content)
+    if not encoding.startswith("utf"):  # Only some of its lines may be at fault.
+        text = "\n".join(decode(line).text for line in content.splitlines()[:_LINES_WITH_NAMES])
 
     def written(key: str) -> str:
         found = re.search(rf"^[ \t]*{key}[ \t]*:(.*(?:\n[ \t]*- .*)*)", text, re.IGNORECASE | re.MULTILINE)

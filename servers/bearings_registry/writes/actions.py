@@ -9,8 +9,7 @@ from bearings_registry.plan import Item, Plan
 from bearings_registry.ranking import Ranking
 from bearings_registry.statuses import Status
 from bearings_registry.writes.change import Change, Decision
-from bearings_registry.writes.ownership import check_ownership, give, new_owners
-from bearings_registry.writes.ownership import is_held_by_another as is_held_by_another
+from bearings_registry.writes.ownership import check_ownership, give, is_held_by_another, new_owners
 from bearings_registry.writes.receipts import briefing
 from bearings_registry.writes.transitions import record_progress
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from bearings.wording import counted, listed, shortened
 from bearings_registry.phrases import with_state
 from bearings_registry.plan import Item, Plan
+from bearings_registry.suffixes import without_suffix
 from bearings_registry.writes.change import Change
 
 _MOST_NAMES = 20
@@ -31,6 +32,8 @@ def briefing(plan: Plan, item: Item) -> Iterator[str]:
         yield f"Blocked: {shortened(reason, 1_000)}"
     if item.record.notes:
         yield f"Last note: {shortened(item.record.notes[-1], 1_000)}"
+    if not item.entry and item.key in plan.graph.kinds and plan.catalog.by_object[bare := without_suffix(item.key)]:
+        yield f"Shares its SAP name with {with_state(plan.item(bare))}, whose record may have been meant for this one."
     if blockers := plan.blockers(item.key):
         yield f"Unfinished sources: {listed([with_state(blocker) for blocker in blockers])}"
 

@@ -1,13 +1,15 @@
 import pytest
 import yaml
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bearings import yaml_text
 from bearings.errors import UserError
 from bearings.names import key_of
 from bearings.yaml_text import YamlError
 from bearings_registry.records.editing import edited, new_record
 from bearings_registry.records.file_names import file_name, is_record_file
+from bearings_registry.records.plain import plain_mapping
 from bearings_registry.records.record import parse
 
 
@@ -145,3 +147,100 @@ def test_notes_kept_by_date_become_a_list_and_keep_their_comments():
     before = "object: A\nnotes:\n  2026-06-01: first # c1\n  # c2\n  2026-06-02: second\n"
     after = 'object: A\nnotes:\n  - 2026-06-01: first # c1\n  # c2\n  - 2026-06-02: second\n  - "third"\n'
     assert edit(before, notes=["third"]) == after
+
+
+@pytest.mark.parametrize(
+    ("merge", "owner"),
+    [("[*a, *b]", "anna"), ("[*b, *a]", "bob"), ("*b", "bob"), ("[{<<: *a}, *b]", "anna"), ("*a\nowner: own", "own")],
+)
+def test_merge_keys_are_merged_as_yaml_does(merge, owner):
+    text = f"a: &a {{owner: anna, notes: [one]}}\nb: &b {{owner: bob, notes: [one]}}\nobject: A\n<<: {merge}\n"
+    record = parse(text.encode())
+    assert (record.owner, record.notes, list(record.fields)) == (owner, ("one",), ["a", "b"])
+    assert yaml.safe_load(text)["owner"] == owner
+    assert parse(edit(text, owner="").encode()).owner == ""
+
+
+@pytest.mark.parametrize(
+    ("before", "changes", "after"),
+    [
+        ("notes: | # why\n  a # b\n", {"notes": ["n"]}, 'notes: # why\n  - "a # b"\n  - "n"\n'),
+        ("notes: one # why\n", {"notes": ["n"]}, 'notes: # why\n  - "one"\n  - "n"\n'),
+        ("status: >- # why\n  todo\n", {"status": "x"}, 'status: "x" # why\n'),
+        ("status: # why\n  todo # now\n", {"status": "x"}, 'status: "x" # why # now\n'),
+        ("aliases: # old\n- B # 2025\n- '# C'\n", {"aliases": "D"}, 'aliases: "D" # old # 2025\n'),
+        ("sql: | # why\n  # kept?\nz: 1\n", {"sql": ""}, "# why\nz: 1\n"),
+        ("x: # one\n  # two\n  k: v # three\n", {"x": ""}, "# one\n# two\n# three\n"),
+    ],
+)
+def test_the_comments_of_a_replaced_value_stay(before, changes, after):
+    assert edit(f"object: A\n{before}", **changes) == f"object: A\n{after}"
+
+
+VERDICT = {"result": "match", "rows": 12, "keys": ("a, b",), "columns": {"NO": "", "a: b": "c"}}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "object: A",
+        "object: A\nverification:\n    result: differs\n    stale: reopened\nnotes: [a]\n",
+        "object: A\r\nverification: {result: differs} # old\r\n",
+        "{object: A, verification: {result: # old\n differs}}",
+    ],
+)
+def test_a_verdict_is_written_whole_for_any_yaml_reader(text):
+    after = edit(text, verification=VERDICT, finished_sources=["X, Y"])
+    assert yaml.safe_load(after)["verification"] == VERDICT | {"keys": ["a, b"]}
+    record = parse(after.encode())
+    assert (record.verification["rows"], record.finished_sources, record.fields) == ("12", ("X, Y",), {})
+
+
+@pytest.mark.parametrize("value", ["a,b", "{a: b}", "[[a], b]", "[]"])
+@pytest.mark.parametrize("key", ["finished_sources", "started_at", "blocked_reason", "verification", "aliases"])
+def test_a_record_that_already_used_a_new_key_opens_and_can_be_changed(key, value):
+    text = f"object: A\n{key}: {value}\n{key.upper()}_2: {value}\n"
+    assert edit(text, status="x") == f'{text}status: "x"\n'
+
+
+def test_the_reason_for_a_block_falls_back_to_the_last_note_that_a_person_wrote():
+    notes = "notes: [first, no access, '2026-01-01 bob: took over from anna (owner anna -> bob)']"
+    assert parse(f"object: A\n{notes}".encode()).blocked_reason == "no access"
+    assert parse(f"object: A\nblocked_reason: no data\n{notes}".encode()).blocked_reason == "no data"
+
+
+def test_many_fields_are_written_with_as_few_parses_as_one(monkeypatch):
+    parses, compose = [], yaml_text.compose
+    monkeypatch.setattr(yaml_text, "compose", lambda text: parses.append(text) or compose(text))
+    text = "object: A # by hand\n" + "".join(f"f{number}: old\n" for number in range(2_000))
+    fields = {f"f{number}": "new" if number % 2 else "" for number in range(3_000)}
+    assert len(parse(edit(text, **fields).encode()).fields) == 1_500
+    assert len(parses) <= 5
+
+
+PLAIN_LINES = st.builds(
+    "{}{}{}\n".format,
+    st.sampled_from(["a:", "b:", "owner:", "notes:", "verification:", "null:", "  -", "  a:", "  b:", "    a:", " "]),
+    st.sampled_from([" ", " ", " ", ""]),
+    st.sampled_from(["", "x", "null", "012", "Ёж", '""', '" x "', '"null"', '"a # b"', "[]", '["a", ""]', '"\xa0"'])
+    | AWKWARD.map('"{}"'.format),
+)
+
+
+@settings(max_examples=1_000)
+@given(st.lists(PLAIN_LINES, max_size=5), st.sampled_from(["\n", "\r\n"]))
+def test_the_quick_way_of_reading_agrees_with_the_yaml_parser(lines, newline):
+    def outcome(text):
+        try:
+            return parse(text.replace("\n", newline).encode())
+        except YamlError as error:
+            return str(error)
+
+    text = "".join(['object: "A"\n', *lines])
+    assert outcome(text) == outcome(text.replace("\n", " # a comment needs the parser\n", 1))
+
+
+def test_what_bearings_writes_is_read_the_quick_way():
+    values = {"status": "готово", "finished_sources": ["B"], "verification": {"result": "match", "rows": 12}}
+    text = edited("a.yaml", new_record("A"), values, ["one", "two"]).decode()
+    assert plain_mapping(text) == yaml_text.load(text)
