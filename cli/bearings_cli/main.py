@@ -1,5 +1,6 @@
 """The entry point: finds the command, and turns a user's error into a message and exit status 1."""
 
+import gc
 import importlib
 import io
 import logging
@@ -10,6 +11,8 @@ import click
 
 from bearings.errors import UserError
 
+# A large graph is millions of objects and no garbage. At the default of 700, collecting takes a fifth of a reading.
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 # In the order of `--help`: each command's module in `commands`, and its function there.
 _COMMANDS = {
     "demo": "demo:demo",
@@ -19,6 +22,7 @@ _COMMANDS = {
     "doctor": "doctor:doctor",
     "serve": "serve:serve",
     "call": "call:call",
+    "verify": "verify:verify",
     "board": "board:board",
     "export": "export:export",
     "import": "import_sheet:import_sheet",
@@ -54,6 +58,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")  # Windows pipes default to the ANSI code page.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     logging.basicConfig(level=logging.WARNING, format="bearings: %(levelname)s: %(message)s")
     # On Windows click would otherwise expand the selector `stg_*` against the files of the working directory.
     bearings(prog_name="bearings", windows_expand_args=False)

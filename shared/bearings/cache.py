@@ -3,6 +3,7 @@
 import hashlib
 import os
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
@@ -28,23 +29,33 @@ def digest(*parts: str | bytes) -> str:
 
 
 def load(key: str, shape: type[_T]) -> _T | None:
+    found = find(key, shape)
+    return found() if found else None
+
+
+def find(key: str, shape: type[_T]) -> Callable[[], _T] | None:
+    """Reads and checks an entry now, and leaves the slower decoding until the value is wanted."""
     entry = _folder() / key
-    with suppress(OSError, msgspec.DecodeError):
+    with suppress(OSError):
         stored = memoryview(entry.read_bytes())
-        if stored[:_CHECKSUM_BYTES] == _checksum(stored[_CHECKSUM_BYTES:]):
+        body = stored[_CHECKSUM_BYTES:]
+        if stored[:_CHECKSUM_BYTES] == _checksum(key, body):
             with suppress(OSError):
                 os.utime(entry)  # `trim` goes by the last use.
-            return msgspec.msgpack.decode(stored[_CHECKSUM_BYTES:], type=shape)
+            return lambda: msgspec.msgpack.decode(body, type=shape)
     return None
 
 
 def save(key: str, value: object) -> None:
-    """The value is made of strings, numbers, lists, dictionaries, named tuples and dataclasses."""
+    """The value is made of strings, numbers, lists, dictionaries, named tuples and dataclasses.
+
+    Its key must change whenever its shape does.
+    """
     with suppress(OSError, UnicodeError):
         body = msgspec.msgpack.encode(value)
         _folder().mkdir(mode=0o700, parents=True, exist_ok=True)
         with replacing(_folder() / key, private=True, durable=False) as file:
-            file.writelines([_checksum(body), body])
+            file.writelines([_checksum(key, body), body])
 
 
 def trim(most_bytes: int = _MOST_BYTES) -> None:
@@ -60,5 +71,5 @@ def _folder() -> Path:
     return home_folder() / "cache" / "readings"
 
 
-def _checksum(body: bytes | memoryview) -> bytes:
-    return zlib.crc32(body).to_bytes(_CHECKSUM_BYTES)
+def _checksum(key: str, body: bytes | memoryview) -> bytes:
+    return zlib.crc32(body, zlib.crc32(key.encode("ascii"))).to_bytes(_CHECKSUM_BYTES)

@@ -3,14 +3,16 @@
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
+from bearings import cache
 from bearings.errors import UserError
 from bearings.settings.lineage import LineageSource
 from bearings.tools.background import Background
 from bearings.tools.call import Call
 from bearings.wording import counted, shortened
 from bearings.workspace import Workspace
-from bearings_graph.model import Graph
+from bearings_graph.model import Graph, Outline
 from bearings_graph.reading import Reading
 from bearings_graph.snapshots import Snapshot, Stamp, snapshot_of, stamp_of
 
@@ -64,18 +66,21 @@ class _Loader:
         self._snapshots = {source: known for source, known in self._snapshots.items() if source in state}
         warnings = {source: self._refresh(source, stamp, report) for source, stamp in state.items()}
 
-        def side(name: str, before: Lineage | None) -> Lineage:
-            sources = [source for source in state if source.side == name]
-            readings = [self._snapshots[source].reading for source in sources]
-            is_same = before is not None and list(map(id, readings)) == list(map(id, before.readings))
-            notices = [*filter(None, map(warnings.get, sources)), *_notices(readings)]
-            return Lineage(before.graph if before and is_same else Graph(readings), readings, sources, notices)
-
-        old, new = side("source", self._last), side("target", self._last.target)
+        sides = ([source for source in state if source.side == side] for side in ("source", "target"))
+        old, new = (self._side(sources, [warnings[source] for source in sources]) for sources in sides)
         self._last = replace(old, target=new) if new.sources else old
         # A warning may pass with no change to the file, as when Excel lets go of it.
         self._last_state = None if any(warnings.values()) else {s: self._snapshots[s].stamp for s in state}
         return self._last
+
+    def _side(self, sources: Sequence[LineageSource], warnings: Sequence[str]) -> Lineage:
+        readings = _Readings([self._snapshots[source] for source in sources])
+        known = (each for each in (self._last, self._last.target) if each and each.readings == readings)
+        if same := next(known, None):
+            graph, notices = same.graph, _notices(readings)
+        else:
+            graph, notices = _joined(readings)
+        return Lineage(graph, readings, sources, [*filter(None, warnings), *notices])
 
     def _refresh(self, source: LineageSource, stamp: Stamp, report: Callable[[str], None]) -> str:
         """Returns a warning if the source's snapshot may not be what its author has."""
@@ -92,6 +97,30 @@ class _Loader:
         if known.may_be_partial:
             return f"Warning: {source.path.name} has just lost links, and may be only partly saved. Ask again shortly."
         return ""
+
+
+@dataclass(frozen=True)
+class _Readings(Sequence[Reading]):
+    """Each is decoded from the cache only when an answer needs more than the graph's outline."""
+
+    snapshots: Sequence[Snapshot]
+
+    def __len__(self) -> int:
+        return len(self.snapshots)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.snapshots[index].reading
+
+
+def _joined(readings: _Readings) -> tuple[Graph, list[str]]:
+    fingerprints = [snapshot.fingerprint for snapshot in readings.snapshots]
+    key = cache.digest("outline", *fingerprints) if fingerprints and all(fingerprints) else ""
+    if key and (known := cache.load(key, tuple[Outline, list[str]])):
+        return Graph(readings, known[0]), known[1]
+    graph, notices = Graph(readings), _notices(readings)
+    if key:
+        cache.save(key, (graph.outline, notices))
+    return graph, notices
 
 
 def _notices(readings: Sequence[Reading]) -> list[str]:

@@ -1,7 +1,9 @@
 """The dependency graph. A table is known by the key of its name."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from bearings.errors import UserError
 from bearings.limits import LINKS
@@ -12,41 +14,32 @@ from bearings_graph.reading import Link, Reading
 Unit = tuple[str, ...]  # What loads as one: a table, or all the tables of a cycle.
 
 
+class Outline(NamedTuple):
+    """All that most answers need. It is plain data, and far smaller than the readings, so it is quick to load."""
+
+    names: dict[str, str]
+    descriptions: dict[str, str]
+    kinds: dict[str, str]
+    sources: dict[str, list[str]]
+    units: list[Unit]  # Every table, in an order in which sources come before what they load.
+
+
 class Graph:
-    def __init__(self, readings: Sequence[Reading] = ()) -> None:
-        self.names: dict[str, str] = {}
-        self.descriptions: dict[str, str] = {}
-        self.kinds: dict[str, str] = {}
-        self._keys: dict[str, str] = {}
-        self._stated: dict[str, list[Link]] = {}
-        for reading in readings:
-            self._add(reading)
-        self.sources: dict[str, list[str]] = {
-            table: sorted({self._keys[link.source] for link in links}) for table, links in self._stated.items()
-        }
+    def __init__(self, readings: Sequence[Reading] = (), outline: Outline | None = None) -> None:
+        """Given their outline, the readings are not looked at until an answer needs a link's place."""
+        self._readings = readings
+        self.outline = outline or _outline_of(readings)
+        self.names, self.descriptions, self.kinds, self.sources, self.units = self.outline
         self.link_count = sum(map(len, self.sources.values()))
-        if self.link_count > LINKS:
-            raise UserError(f"The lineage has {self.link_count:,} links, and the limit is {LINKS:,}. Name fewer files.")
 
-    def _add(self, reading: Reading) -> None:
-        keys, stated = self._keys, self._stated
-        for link in reading.links:
-            if link.source not in keys:
-                self._declare(link.source)
-            stated[keys.get(link.target) or self._declare(link.target)].append(link)
-        for name, description in reading.tables.items():
-            table = keys.get(name) or self._declare(name)
-            if description:
-                self.descriptions.setdefault(table, description)
-        for name, kind in reading.table_kinds.items():
-            self.kinds.setdefault(keys.get(name) or self._declare(name), kind)
-
-    def _declare(self, name: str) -> str:
-        table = self._keys[name] = key_of(name)
-        if table not in self.names:
-            self.names[table] = name
-            self._stated[table] = []
-        return table
+    @cached_property
+    def _stated(self) -> dict[str, list[Link]]:
+        stated: dict[str, list[Link]] = defaultdict(list)
+        keys = _Keys()
+        for reading in self._readings:
+            for link in reading.links:
+                stated[keys[link.target]].append(link)
+        return stated
 
     @cached_property
     def targets(self) -> dict[str, list[str]]:
@@ -70,11 +63,11 @@ class Graph:
         """For each source of a table, every place that states the link."""
         by_source: dict[str, list[Link]] = {}
         for link in self._stated[target]:
-            by_source.setdefault(self._keys[link.source], []).append(link)
+            by_source.setdefault(key_of(link.source), []).append(link)
         return by_source
 
     def first_origin(self, source: str, target: str) -> str:
-        return next(link.origin for link in self._stated[target] if self._keys[link.source] == source)
+        return next(link.origin for link in self._stated[target] if key_of(link.source) == source)
 
     def is_root(self, table: str) -> bool:
         """Whether no other table loads it."""
@@ -90,20 +83,6 @@ class Graph:
 
     def downstream(self, tables: Iterable[str], depth: int | None = None) -> dict[str, int]:
         return _walk(self.targets, tables, depth)
-
-    @cached_property
-    def units(self) -> list[Unit]:
-        """Every table, in an order in which sources come before what they load."""
-        import rustworkx
-
-        tables = list(self.names)
-        index = {table: number for number, table in enumerate(tables)}
-        graph: rustworkx.PyDiGraph[str, None] = rustworkx.PyDiGraph()
-        graph.add_nodes_from(tables)
-        graph.add_edges_from_no_data([(index[s], index[t]) for t, sources in self.sources.items() for s in sources])
-        # The components come in reverse topological order.
-        components = rustworkx.strongly_connected_components(graph)
-        return [tuple(sorted(map(tables.__getitem__, members))) for members in reversed(components)]
 
     @cached_property
     def unit_number(self) -> dict[str, int]:
@@ -139,6 +118,48 @@ class Graph:
         """Every table, in load order, with its wave from 1."""
         waves = self.waves(self.names, closed=True)
         return {table: number for number, wave in enumerate(waves, 1) for unit in wave for table in unit}
+
+
+class _Keys(dict[str, str]):
+    """Each name's key, worked out once: a name stands in many links."""
+
+    def __missing__(self, name: str) -> str:
+        self[name] = key = key_of(name)
+        return key
+
+
+def _outline_of(readings: Sequence[Reading]) -> Outline:
+    keys, descriptions, kinds = _Keys(), dict[str, str](), dict[str, str]()
+    stated: dict[str, list[str]] = defaultdict(list)
+    for reading in readings:
+        for link in reading.links:
+            source = keys[link.source]
+            stated[keys[link.target]].append(source)
+        for known, given in ((descriptions, reading.tables), (kinds, reading.table_kinds)):
+            for name, text in given.items():
+                table = keys[name]
+                if text:
+                    known.setdefault(table, text)
+    names: dict[str, str] = {}
+    for name, table in keys.items():
+        names.setdefault(table, name)
+    sources = {table: sorted(set(stated.get(table, ()))) for table in names}
+    if (link_count := sum(map(len, sources.values()))) > LINKS:
+        raise UserError(f"The lineage has {link_count:,} links, and the limit is {LINKS:,}. Name fewer files.")
+    return Outline(names, descriptions, kinds, sources, _units(sources) if sources else [])
+
+
+def _units(sources: Mapping[str, list[str]]) -> list[Unit]:
+    import rustworkx
+
+    tables = list(sources)
+    index = {table: number for number, table in enumerate(tables)}
+    graph: rustworkx.PyDiGraph[str, None] = rustworkx.PyDiGraph()
+    graph.add_nodes_from(tables)
+    graph.add_edges_from_no_data([(index[s], number) for number, each in enumerate(sources.values()) for s in each])
+    # The components come in reverse topological order.
+    components = rustworkx.strongly_connected_components(graph)
+    return [tuple(sorted(map(tables.__getitem__, members))) for members in reversed(components)]
 
 
 def _walk(neighbours: Mapping[str, list[str]], starts: Iterable[str], depth: int | None) -> dict[str, int]:

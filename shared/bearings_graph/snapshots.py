@@ -5,6 +5,7 @@ import itertools
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,12 +31,17 @@ class _FileStamp(NamedTuple):
 Stamp = list[_FileStamp]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Snapshot:
     stamp: Stamp
-    reading: Reading
+    fingerprint: str  # Of the files, the settings and the reader; empty if it could not be taken.
+    decode: Callable[[], Reading]
     fuller: "Snapshot | None" = None  # An earlier one, of which this may be only the start.
     suspect_until: float = 0
+
+    @cached_property
+    def reading(self) -> Reading:
+        return self.decode()
 
     @property
     def may_be_partial(self) -> bool:
@@ -64,9 +70,9 @@ def _settled(source: LineageSource, report: Callable[[str], None]) -> Snapshot:
         age = time.time() - max((each.modified for each in stamp), default=0)
         time.sleep(min(QUIET_SECONDS, max(0, QUIET_SECONDS - age)))
         try:
-            reading = _read(source, stamp, report)
+            snapshot = _read(source, stamp, report)
             if stamp_of(source) == stamp:
-                return Snapshot(stamp, reading)
+                return snapshot
         except UserError:
             if stamp_of(source) == stamp:
                 raise
@@ -75,10 +81,10 @@ def _settled(source: LineageSource, report: Callable[[str], None]) -> Snapshot:
     raise UserError(f"{source.path.name} keeps changing while it is read. Ask again once it is saved.")
 
 
-def _read(source: LineageSource, stamp: Stamp, report: Callable[[str], None]) -> Reading:
+def _read(source: LineageSource, stamp: Stamp, report: Callable[[str], None]) -> Snapshot:
     key = _key(source, stamp)
-    if key and (known := cache.load(key, Reading)):
-        return known
+    if key and (known := cache.find(key, Reading)):
+        return Snapshot(stamp, key, known)
     try:
         source.path.stat()
         reading = kinds.read(source, report)
@@ -88,11 +94,11 @@ def _read(source: LineageSource, stamp: Stamp, report: Callable[[str], None]) ->
             "Check the path in --lineage, or under `lineage` in bearings.yaml."
         ) from error
     # File times may be too coarse to show a change, and a wrong entry would stay wrong.
-    if key and key == _key(source, stamp):
-        reading.fingerprint = key
-        cache.save(key, reading)
-        cache.trim()
-    return reading
+    if not key or key != _key(source, stamp):
+        return Snapshot(stamp, "", lambda: reading)
+    cache.save(key, reading)
+    cache.trim()
+    return Snapshot(stamp, key, lambda: reading)
 
 
 def _key(source: LineageSource, stamp: Stamp) -> str:

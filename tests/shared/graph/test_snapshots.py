@@ -108,6 +108,15 @@ def test_the_same_content_is_parsed_once(home, reads, name, text):
     assert len(reads) == 1
 
 
+def test_a_graph_from_the_cache_answers_as_one_from_the_files(home, reads):
+    write_links(home / "deps.csv", [("A", "b"), ("B", "a"), ("B", "Счёт"), ("X", "")])
+    first, second = (current_lineage(Workspace(Settings(lineage=["deps.csv"])), Call("anna")) for _ in range(2))
+    assert (second.graph.outline, second.notices) == (first.graph.outline, first.notices)
+    assert second.graph.units[0] == ("a", "b")
+    assert second.graph.first_origin("b", "счёт") == "deps.csv, row 4"
+    assert len(reads) == 1
+
+
 def test_other_content_settings_or_reader_are_never_answered_from_the_cache(home, reads, monkeypatch):
     file = write_links(home / "deps.csv", [("A", "B")])
     in_a_new_process(file)
