@@ -113,7 +113,7 @@ class _Tracer:
         if table not in self._graph.names:
             return
         unmapped = self._unmapped(table)
-        lookups = [source for source in unmapped if self._is_only_looked_up(source, table)]
+        lookups = [source for source in unmapped if self._is_looked_up(source, table)]
         if inputs := [source for source in unmapped if source not in lookups]:
             yield _Gap(f"{self._graph.names[table]}: its columns from {self._listed(inputs)} are unknown")
         elif not links and self._graph.sources[table]:
@@ -137,8 +137,8 @@ class _Tracer:
             else:
                 yield from (_Gap(f"{target_name}: {caveat}") for caveat in details.caveats)
 
-    def _is_only_looked_up(self, source: str, table: str) -> bool:
-        return all(link.is_lookup for link in self._graph.statements(table)[source])
+    def _is_looked_up(self, source: str, table: str) -> bool:
+        return any(link.is_lookup for link in self._graph.statements(table)[source])
 
     def _listed(self, tables: Sequence[str]) -> str:
         return listed(self._graph.named(tables))

@@ -66,3 +66,5 @@ class Reading:
     unit: str = "row"  # What `unread` counts.
     notices: list[str] = field(default_factory=list)  # Short lines for every answer, such as an assumed encoding.
     warnings: list[str] = field(default_factory=list)  # Findings for check_lineage alone.
+    advice: list[str] = field(default_factory=list)  # What more could be read, for check_lineage.
+    fingerprint: str = ""  # Of the files, the settings and the reader. The loader sets it.

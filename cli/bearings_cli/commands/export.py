@@ -1,22 +1,18 @@
 """`bearings export`."""
 
-from contextlib import suppress
-
 import click
 
-from bearings.errors import UserError
 from bearings.names import key_of
-from bearings.paths import typed_path
 from bearings.settings.flags import Settings
 from bearings.settings.project import load_project
 from bearings.tools.call import Call
 from bearings.wording import counted, listed
 from bearings.workspace import Workspace
 from bearings_cli.options import with_settings
+from bearings_cli.outputs import check_is_no_input
 from bearings_cli.status_sheets.exporting import status_table
 from bearings_cli.terminal import long_call
 from bearings_graph.details import DetailIndex
-from bearings_graph.kinds import files_of
 from bearings_graph.loading import Lineage, current_lineage
 from bearings_registry.api import Registry, broken_files
 from bearings_tables.writing import write_table
@@ -32,7 +28,7 @@ def export() -> None:
 @with_settings
 def edges(settings: Settings, file: str) -> None:
     """Write each link as source,target to FILE: .xlsx, .csv, or - for CSV on stdout."""
-    _check_is_no_source(settings, file)
+    check_is_no_input(settings, file)
     with long_call(settings, "Reading the lineage") as call:
         lineage = _lineage(settings, call)
     graph = lineage.graph
@@ -51,7 +47,7 @@ def edges(settings: Settings, file: str) -> None:
 @with_settings
 def columns(settings: Settings, file: str) -> None:
     """Write each column mapping as source,source_column,target,target_column,rule to FILE: .xlsx, .csv, or -."""
-    _check_is_no_source(settings, file)
+    check_is_no_input(settings, file)
     with long_call(settings, "Reading the lineage") as call:
         lineage = _lineage(settings, call)
         index, names = DetailIndex(lineage), lineage.graph.names
@@ -82,7 +78,7 @@ def columns(settings: Settings, file: str) -> None:
 @with_settings
 def status(settings: Settings, file: str) -> None:
     """Write each object's status, owner, fields, wave, blockers and last note to FILE: .xlsx, .csv, or -."""
-    _check_is_no_source(settings, file)
+    check_is_no_input(settings, file)
     with long_call(settings, "Reading the registry") as call, Registry(Workspace(settings)).reading(call) as plan:
         table = status_table(plan)
         warnings = [broken_files(plan), *plan.notices]
@@ -101,10 +97,3 @@ def _lineage(settings: Settings, call: Call) -> Lineage:
     load_project(settings).required_lineage()
     lineage = current_lineage(Workspace(settings), call)
     return lineage.target if lineage.target and not lineage.sources else lineage
-
-
-def _check_is_no_source(settings: Settings, file: str) -> None:
-    for read in (each for source in load_project(settings).lineage for each in files_of(source)):
-        with suppress(OSError):
-            if read.samefile(typed_path(file)):
-                raise UserError(f"The lineage is read from {file}, and an export would replace it. Name another file.")

@@ -13,7 +13,7 @@ from bearings.settings.flags import Settings
 from bearings.wording import counted
 from bearings_cli.discovery.files import project_files
 from bearings_cli.discovery.records import Parsed, parse_all, record_folders, records_under
-from bearings_cli.discovery.sources import Sources, find_sources
+from bearings_cli.discovery.sources import Sources, find_sources, has_exports
 from bearings_cli.discovery.statuses import guess_statuses
 from bearings_registry.api import DEFAULT_STATUSES, checkout_of
 
@@ -42,16 +42,18 @@ def draft(root: Path, settings: Settings, report: Callable[[str], None]) -> Draf
     if settings.lineage:
         lineage = ["lineage:", *(f"  - {_path(resolved(path, Path.cwd()), root)}" for path in settings.lineage)]
         remarks = []
+        is_sap = has_exports([resolved(path, Path.cwd()) for path in settings.lineage])
     else:
         sources = find_sources(root, files, {key_of(record.name) for record in records}, report)
         lineage, remarks = list(_lineage(root, sources)), list(_remarks(sources))
+        is_sap = bool(sources.exports)
     lines = [
         "# The team's settings for Bearings. Check each line that is marked `guess`.",
         "registry:",
         *_store(root, settings, address, folders),
         *_location(root, address, folders, parsed),
         _line("  # roots: done", "a table that nothing loads, and that has no status or owner, is not work"),
-        _line('  # scope: "+TABLE, stg_*"', "only these tables are work; the others block nothing"),
+        _scope(is_sap),
         *_statuses([record.status for record in records]),
         *lineage,
     ]
@@ -83,6 +85,14 @@ def _location(root: Path, address: StoreAddress | None, folders: Sequence[Path],
             yield _line(f"  # {setting}", f"also has {size}") if number else _line(f"  {setting}", f"guess: {size}")
 
 
+def _scope(is_sap: bool) -> str:
+    if is_sap:
+        return _line(
+            '  # scope: "!kind:infosource"', "suggested: SAP's InfoSources store nothing, so they are not work"
+        )
+    return _line('  # scope: "+TABLE, stg_*"', "only these tables are work; the others block nothing")
+
+
 def _statuses(written: Sequence[str]) -> Iterator[str]:
     defaults = [status.name for status in DEFAULT_STATUSES]
     guesses = guess_statuses(written)
@@ -91,10 +101,13 @@ def _statuses(written: Sequence[str]) -> Iterator[str]:
         yield f"  # The statuses are the defaults. In use: {used or 'none yet'}."
         return
     yield _line("  statuses:", "a category is open, active, blocked or done")
-    for name, category, meaning, records in guesses:
-        setting = f"    {_scalar(name)}: {{category: {category}" + (
-            f", meaning: {_scalar(meaning)}}}" if meaning else "}"
-        )
+    for name, category, meaning, records, migrated in guesses:
+        values = [
+            f"category: {category}",
+            meaning and f"meaning: {_scalar(meaning)}",
+            "" if migrated else "migrated: false",
+        ]
+        setting = f"    {_scalar(name)}: {{{', '.join(filter(None, values))}}}"
         if key_of(name) in defaults:
             yield setting
         else:
@@ -103,17 +116,20 @@ def _statuses(written: Sequence[str]) -> Iterator[str]:
 
 def _lineage(root: Path, sources: Sources) -> Iterator[str]:
     yield "lineage:"
-    for number, source in enumerate(sources.usable[: 1 + _OTHERS_SHOWN]):
-        entry, size = f"- {_path(source.path, root)}", counted(source.links, "link")
-        yield _line(f"  # {entry}", f"also has {size}") if number else _line(f"  {entry}", f"guess: {size}")
-    if not sources.usable:
+    # SAP's own metadata and the team's sheet complete each other, so the likeliest of each is taken.
+    for candidates, origin in ((sources.exports, " in SAP exports"), (sources.usable, "")):
+        for number, source in enumerate(candidates[: 1 + _OTHERS_SHOWN]):
+            path, size = _path(source.path, root), counted(source.links, "link") + origin
+            entry = f"- {{path: {path}, kind: {source.kind}}}" if source.kind else f"- {path}"
+            yield _line(f"  # {entry}", f"also has {size}") if number else _line(f"  {entry}", f"guess: {size}")
+    if not sources.usable and not sources.exports:
         yield _line("  # - dependencies.xlsx", "none was found: name a sheet with a source and a target column")
     if sources.sql_folder:
         yield _line(f"  # - {_path(sources.sql_folder, root)}", "has SQL scripts, which can give lineage too")
 
 
 def _remarks(sources: Sources) -> Iterator[str]:
-    if not sources.usable:
+    if not sources.usable and not sources.exports:
         yield "No dependency sheet was found."
         yield from (source.refusal or f"{source.path.name} has no links." for source in sources.refused[:_OTHERS_SHOWN])
     elif sources.refused:

@@ -31,6 +31,7 @@ class Guess(NamedTuple):
     category: Category
     meaning: str
     records: int
+    migrated: bool = True
 
 
 def guess_statuses(written: Iterable[str]) -> list[Guess]:
@@ -43,7 +44,9 @@ def guess_statuses(written: Iterable[str]) -> list[Guess]:
     guesses = []
     for default in DEFAULT_STATUSES:
         names = [name for name, _ in used.most_common() if _means(name, default.name)] or [default.name]
-        guesses += [Guess(name, default.category, default.meaning, used.pop(name, 0)) for name in names]
+        guesses += [
+            Guess(name, default.category, default.meaning, used.pop(name, 0), default.migrated) for name in names
+        ]
     return [*guesses, *(Guess(name, "blocked", "", records) for name, records in used.most_common())]
 
 

@@ -36,7 +36,8 @@ def read_sap(source: LineageSource, files: Sequence[Path], report: Callable[[str
         raise UserError(" ".join([*lead, *faults[:_FAULTS_SHOWN]]) or f"{source.path.name} is empty.")
     reading = _lineage(source.path.name, tables)
     check_link_count(reading.label, len(reading.links))
-    reading.summary += [*_what_was_read(exports), *_further_exports(tables, set(reading.table_kinds.values()))]
+    reading.summary += _what_was_read(exports)
+    reading.advice += _further_exports(tables, set(reading.table_kinds.values()))
     reading.warnings += _warnings(exports, tables)
     reading.notices += _notices(exports, reading, is_folder=source.path.is_dir())
     return reading
@@ -96,7 +97,7 @@ def _further_exports(tables: Tables, kinds: set[str]) -> Iterator[str]:
     for table in TABLES:
         is_of_use = not table.serves or table.serves in tables or table.serves in kinds
         if table.adds and is_of_use and table.name not in tables:
-            yield f"Exporting {table.name} would add {table.adds}"
+            yield f"{table.name} would add {table.adds}"
 
 
 def _warnings(exports: Sequence[Export], tables: Tables) -> Iterator[str]:
