@@ -1,5 +1,6 @@
 """Connections to one database: made on demand, replaced when lost, and never waited on past a call's deadline."""
 
+import re
 import socket
 import threading
 import weakref
@@ -12,13 +13,19 @@ from psycopg import Connection
 from psycopg.conninfo import conninfo_to_dict
 
 from bearings.errors import UserError
+from bearings.limits import CALL_SECONDS
 from bearings.tools.call import Call
 from bearings.wording import shortened
+from bearings_warehouse.deadline import stopping
 
 _T = TypeVar("_T")
 _MOST_CONNECTIONS = 16
 _CONNECT_SECONDS = 10
+_CANCEL_SECONDS = 2
 _IDLE_SECONDS = 60
+# A network that goes silent is noticed within a minute, even by a call with no deadline.
+_KEEPALIVES = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
+_PASSWORD_FILE = r"~/.pgpass (%APPDATA%\postgresql\pgpass.conf on Windows)"
 
 
 class Unreachable(UserError):
@@ -26,7 +33,10 @@ class Unreachable(UserError):
 
 
 class Database:
-    """`setting` is where the user corrects the URL; `advice` follows a refusal; `prepare` meets each new connection."""
+    """`setting` is where the user corrects the URL; `advice` follows a refusal; `prepare` meets each new connection.
+
+    Errors about one that is `discreet` name neither its host nor its login.
+    """
 
     def __init__(
         self,
@@ -34,20 +44,22 @@ class Database:
         setting: str,
         advice: Mapping[type[psycopg.Error], str],
         prepare: Callable[[Connection], None] = lambda connection: None,
+        *,
+        discreet: bool = False,
     ) -> None:
         self._setting, self._advice, self._prepare = setting, advice, prepare
         self._parameters = _parameters(url)
         host, port, database = (self._parameters.get(key) for key in ("host", "port", "dbname"))
-        self._name = (host or "localhost") + (f":{port}" if port else "") + (f"/{database}" if database else "")
+        address = (host or "localhost") + (f":{port}" if port else "") + (f"/{database}" if database else "")
+        self._title = "the database" if discreet else f"Postgres at {address}"
+        self._hidden = [self._parameters.get(key) for key in ("host", "user")] if discreet else []
         self._slots = threading.BoundedSemaphore(_MOST_CONNECTIONS)
         self._idle = _Idle()
         weakref.finalize(self, self._idle.close)
 
     def run(self, work: Callable[[Connection], _T], call: Call) -> _T:
         """The work begins and ends its own transaction. It must be safe to repeat."""
-        if not self._slots.acquire(timeout=call.seconds_left):
-            raise UserError(f"Earlier calls are still waiting for Postgres at {self._name}. Try again.")
-        try:
+        with self._slot(call):
             if connection := self._idle.take():
                 # It may have died while idle, even silently, so half the time is kept for a new one.
                 with suppress(Unreachable), self._using(connection, call.seconds_left / 2):
@@ -57,42 +69,74 @@ class Database:
             with self._using(connection, call.seconds_left):
                 self._prepare(connection)
                 return work(connection)
+
+    @contextmanager
+    def once(self, call: Call) -> Iterator[Connection]:
+        """A new connection that is closed afterwards. Cancelling the call stops its query, and nothing is repeated."""
+        with self._slot(call), closing(self._connect(call)) as connection, _cutter(connection) as (cut, was_cut):
+
+            def stop() -> None:
+                with suppress(psycopg.Error):
+                    connection.cancel_safe(timeout=_CANCEL_SECONDS)
+                cut()
+
+            with self._explaining(connection, was_cut), stopping(call, stop):
+                self._prepare(connection)
+                yield connection
+
+    @contextmanager
+    def _slot(self, call: Call) -> Iterator[None]:
+        if not self._slots.acquire(timeout=min(call.seconds_left, CALL_SECONDS)):
+            raise UserError(f"Earlier calls are still waiting for {self._title}. Try again.")
+        try:
+            yield
         finally:
             self._slots.release()
 
     def _connect(self, call: Call) -> Connection:
-        defaults = {"application_name": "bearings", "connect_timeout": _CONNECT_SECONDS}
+        defaults = {"application_name": "bearings", "connect_timeout": _CONNECT_SECONDS, **_KEEPALIVES}
         parameters = {**defaults, **self._parameters, "client_encoding": "UTF8"}
         if not 0 < int(parameters["connect_timeout"]) < call.seconds_left:
-            parameters["connect_timeout"] = max(1, int(call.seconds_left))
+            parameters["connect_timeout"] = max(1, int(min(call.seconds_left, CALL_SECONDS)))
         try:
             # With nothing prepared and nothing set for the session, a pooler may stand in between.
             return psycopg.connect(autocommit=True, prepare_threshold=None, **parameters)
         except psycopg.Error as error:
-            raise Unreachable(
-                f"Cannot connect to Postgres at {self._name}: {_cause(error)}. "
-                f"Check that it is running, and {self._setting} and password."
-            ) from None
+            cause = _cause(error)
+            for word in filter(None, self._hidden):
+                cause = re.sub(rf"""(["']){re.escape(word)}\1""", "***", cause)
+            advice = f"Check that it is running, and {self._setting} and password."
+            if "password" in cause:
+                advice += f" Keep the password in {_PASSWORD_FILE}, which only you may read: every host finds it there."
+            raise Unreachable(f"Cannot connect to {self._title}: {cause}. {advice}") from None
         except UnicodeError:
-            raise UserError(f"{self._name} does not start with a host's name. Correct {self._setting}.") from None
+            raise UserError(f"The Postgres URL does not start with a host's name. Correct {self._setting}.") from None
 
     @contextmanager
     def _using(self, connection: Connection, seconds: float) -> Iterator[None]:
         """Afterwards the connection is kept; after a failure it is closed, which rolls its transaction back."""
         try:
-            with _cut_after(max(seconds, 1), connection) as was_cut:
-                yield
-        except psycopg.Error as error:
-            with closing(connection):
-                if connection.broken:
-                    cause = "did not answer in time" if was_cut.is_set() else f"was lost ({_cause(error)})"
-                    raise Unreachable(f"The connection to Postgres at {self._name} {cause}. Try again.") from None
-                advice = self._advice.get(type(error), "Try again, or show this to its administrator.")
-                raise UserError(f"Postgres at {self._name} refused: {_cause(error)}. {advice}") from None
+            with _cutter(connection) as (cut, was_cut), self._explaining(connection, was_cut):
+                timer = _after(max(seconds, 1), cut)
+                try:
+                    yield
+                finally:
+                    timer.cancel()
         except BaseException:
             connection.close()
             raise
         self._idle.keep(connection)
+
+    @contextmanager
+    def _explaining(self, connection: Connection, was_cut: threading.Event) -> Iterator[None]:
+        try:
+            yield
+        except psycopg.Error as error:
+            if connection.broken:
+                cause = "did not answer in time" if was_cut.is_set() else f"was lost ({_cause(error)})"
+                raise Unreachable(f"The connection to {self._title} {cause}. Try again.") from None
+            advice = self._advice.get(type(error), "Try again, or show this to its administrator.")
+            raise UserError(f"{self._title[0].upper()}{self._title[1:]} refused: {_cause(error)}. {advice}") from None
 
 
 class _Idle:
@@ -132,12 +176,12 @@ def _parameters(url: str) -> dict[str, Any]:
     raise UserError(
         "The Postgres URL is not understood. It looks like postgresql://user@host:5432/database?sslmode=require, "
         "and takes only libpq's parameters. "
-        "In a password write %40 for @, %2F for /, %25 for % and %20 for a space, or set PGPASSWORD instead."
+        f"In a password write %40 for @, %2F for /, %25 for % and %20 for a space, or keep it in {_PASSWORD_FILE}."
     )
 
 
 @contextmanager
-def _cut_after(seconds: float, connection: Connection) -> Iterator[threading.Event]:
+def _cutter(connection: Connection) -> Iterator[tuple[Callable[[], None], threading.Event]]:
     """The driver would wait for a silent server for ever. Shutting the socket down wakes it with an error."""
     was_cut = threading.Event()
     with socket.socket(fileno=socket.dup(connection.fileno())) as line:
@@ -147,11 +191,7 @@ def _cut_after(seconds: float, connection: Connection) -> Iterator[threading.Eve
             with suppress(OSError):
                 line.shutdown(socket.SHUT_RDWR)
 
-        timer = _after(seconds, cut)
-        try:
-            yield was_cut
-        finally:
-            timer.cancel()
+        yield cut, was_cut
 
 
 def _after(seconds: float, action: Callable[[], None]) -> threading.Timer:

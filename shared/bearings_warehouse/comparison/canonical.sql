@@ -1,0 +1,149 @@
+-- Each value becomes the one text that all its spellings share, so that equal text means an equal value.
+-- Nothing is cast on the way, since a cast rounds, and turns what it cannot read into NULL.
+-- No value is NULL: blank is ''. One that cannot be read is kept behind a '?', and so equals nothing in the table.
+-- In each CASE the usual spellings come first, only because they are quick.
+
+CREATE MACRO unreadable(x) AS '?' || x;
+CREATE MACRO fits(x, pattern) AS regexp_full_match(x, pattern);
+CREATE MACRO groups_of(x, pattern, names) AS regexp_extract(x, '^(?:' || pattern || ')$', names);
+
+-- Numbers always have a point, and no zero at either end: '12.5', '100.', '-.05', and '.' for zero.
+
+CREATE MACRO magnitude(digits) AS trim(CASE WHEN contains(digits, '.') THEN digits ELSE digits || '.' END, '0');
+CREATE MACRO with_sign(is_negative, size) AS CASE WHEN is_negative AND size <> '.' THEN '-' || size ELSE size END;
+
+CREATE MACRO stored_decimal(x) AS CASE
+    WHEN x IS NULL THEN ''
+    WHEN starts_with(x, '-') THEN '-' || magnitude(substr(x, 2))
+    ELSE magnitude(x)
+END;
+
+CREATE MACRO other_mark(mark) AS CASE mark WHEN '.' THEN ',' ELSE '.' END;
+CREATE MACRO whole_part(groupers) AS '(?:\d+|[1-9]\d{0,2}(?:[' || groupers || ']\d{3})+)';
+CREATE MACRO unsigned_form(mark) AS
+    '(?:' || whole_part(other_mark(mark) || ' ''\x{a0}\x{202f}') || '(?:[' || mark || ']\d*)?|[' || mark || ']\d+)';
+CREATE MACRO number_form(mark) AS '[-+\x{2212}]? *' || unsigned_form(mark) || '|' || unsigned_form(mark) || ' *[-+]';
+CREATE MACRO usual_form(mark) AS whole_part(other_mark(mark)) || '[' || mark || ']\d+';
+CREATE MACRO usual_magnitude(x, mark) AS trim(replace(replace(x, other_mark(mark), ''), mark, '.'), '0');
+
+CREATE MACRO with_point_at(digits, place) AS CASE
+    WHEN place <= 0 THEN '.' || repeat('0', -place) || digits
+    ELSE rpad(digits, place, '0') || '.' || substr(digits, place + 1)
+END;
+-- With an exponent there are no thousands, so either mark is the decimal one.
+CREATE MACRO exponent_form() AS '([-+]?)(\d+)(?:[.,](\d*))?[eE]([-+]?\d{1,3})(-?)';
+CREATE MACRO expanded(x) AS list_transform(
+    [groups_of(x, exponent_form(), ['sign', 'whole', 'fraction', 'power', 'last_sign'])],
+    lambda n: with_sign(
+        n.sign = '-' OR n.last_sign = '-',
+        magnitude(with_point_at(n.whole || n.fraction, (length(n.whole) + n.power::INTEGER)::INTEGER))
+    )
+)[1];
+
+CREATE MACRO any_number(x, mark) AS CASE
+    WHEN x = '' THEN ''
+    WHEN fits(x, number_form(mark)) THEN with_sign(
+        contains(x, '-') OR starts_with(x, '−'),
+        magnitude(replace(regexp_replace(x, '[^0-9' || mark || ']', '', 'g'), mark, '.'))
+    )
+    WHEN fits(x, exponent_form()) AND NOT fits(x, '[-+].*-') THEN expanded(x)
+    WHEN fits(x, '(?i)nan') THEN 'NaN.'
+    WHEN fits(x, '(?i)-?inf(inity)?') THEN with_sign(starts_with(x, '-'), 'Infinity.')
+    ELSE unreadable(x)
+END;
+
+CREATE MACRO written_decimal(x, mark) AS CASE
+    WHEN x IS NULL THEN ''
+    WHEN fits(x, usual_form(mark)) THEN usual_magnitude(x, mark)
+    WHEN fits(x, '\d+') THEN ltrim(x, '0') || '.'
+    ELSE any_number(trim(x), mark)
+END;
+
+-- SAP prints a float with 17 digits, 1,0000000000000001E-01, where a database prints the fewest that mean it: 0.1.
+CREATE MACRO written_float(x, mark) AS CASE
+    WHEN fits(x, ' *-?[1-9][.,]\d{16}E[-+][0-2]?\d\d *') THEN any_number(replace(trim(x), ',', '.')::DOUBLE::TEXT, '.')
+    ELSE written_decimal(x, mark)
+END;
+
+-- Times are 'HH:MM:SS', with a fraction if there is one.
+
+CREATE MACRO clock_form() AS '\d{6}(?:[.,]\d+)?|\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?';
+CREATE MACRO clock(x) AS list_transform(
+    [groups_of(x, '(\d\d?):?(\d\d):?(\d\d)?(?:[.,](\d*?)0*)?', ['hour', 'minute', 'second', 'fraction'])],
+    lambda t: lpad(t.hour, 2, '0') || ':' || t.minute || ':' || lpad(t.second, 2, '0') || rtrim('.' || t.fraction, '.')
+)[1];
+
+CREATE MACRO written_time(x) AS CASE
+    WHEN fits(x, '\d\d:\d\d:\d\d') THEN x
+    WHEN fits(x, '\d{6}') THEN concat_ws(':', left(x, 2), substr(x, 3, 2), right(x, 2))
+    WHEN x IS NULL OR trim(x) = '' THEN ''
+    WHEN fits(trim(x), clock_form()) THEN clock(trim(x))
+    ELSE unreadable(x)
+END;
+
+-- Moments are 'YYYY-MM-DD' in UTC, followed by the time unless it is midnight. So a date is one too.
+
+CREATE MACRO without_midnight(x) AS CASE WHEN ends_with(x, ' 00:00:00') THEN left(x, -9) ELSE x END;
+CREATE MACRO stored_moment(x) AS without_midnight(replace(coalesce(x, ''), '+00', ''));
+
+CREATE MACRO iso_day(year, month, day) AS concat_ws('-', year, lpad(month, 2, '0'), lpad(day, 2, '0'));
+CREATE MACRO any_day(x, month_first) AS list_transform([regexp_split_to_array(x, '\D')], lambda part: CASE
+    WHEN length(part) = 1 THEN iso_day(left(x, 4), substr(x, 5, 2), right(x, 2))
+    WHEN length(part[1]) = 4 THEN iso_day(part[1], part[2], part[3])
+    WHEN month_first AND NOT contains(x, '.') THEN iso_day(part[3], part[1], part[2])
+    ELSE iso_day(part[3], part[2], part[1])
+END)[1];
+
+CREATE MACRO moment_form() AS
+    '(\d{8}|\d{4}[./-]\d\d?[./-]\d\d?|\d\d?[./-]\d\d?[./-]\d{4})'
+    || '(?:[ T]*(' || clock_form() || ') ?(Z|[-+]\d\d(?::?\d\d)?)?)?';
+CREATE MACRO in_utc(moment, zone) AS CASE
+    WHEN zone = '' THEN moment
+    ELSE left(try_cast(left(moment, 19) || zone AS TIMESTAMPTZ)::TEXT, 19) || substr(moment, 20)
+END;
+CREATE MACRO any_moment(x, month_first) AS CASE
+    WHEN fits(x, '[ .]*|[0 .,:/-]*0') THEN ''
+    WHEN fits(x, '(?i)-?infinity') THEN lower(x)
+    WHEN fits(x, moment_form()) THEN list_transform(
+        list_transform(
+            [groups_of(x, moment_form(), ['day', 'clock', 'zone'])],
+            lambda m: [any_day(m.day, month_first) || ' ' || clock(coalesce(nullif(m.clock, ''), '0:00')), m.zone]
+        ),
+        lambda local: coalesce(without_midnight(in_utc(local[1], local[2])), unreadable(x))
+    )[1]
+    ELSE unreadable(x)
+END;
+
+CREATE MACRO written_moment(x, month_first) AS CASE
+    WHEN x IS NULL OR x = '00.00.0000' OR x = '00000000' THEN ''
+    WHEN fits(x, '\d\d\.\d\d\.\d{4}') THEN concat_ws('-', right(x, 4), substr(x, 4, 2), left(x, 2))
+    WHEN fits(x, '\d{8}') THEN concat_ws('-', left(x, 4), substr(x, 5, 2), right(x, 2))
+    WHEN fits(x, '[1-9]\d{3}-\d\d-\d\d( \d\d:\d\d:\d\d)?') THEN without_midnight(x)
+    -- SAP keeps a time stamp as a number, and may print it with thousands: 20.260.131.235.959.
+    ELSE any_moment(
+        regexp_replace(trim(x), '^(\d\d)[., ](\d{3})[., ](\d{3})[., ](\d{3})[., ](\d{3})', '\1\2\3\4\5'), month_first
+    )
+END;
+
+-- SAP's flag is X or blank. It has no NULL, so there a NULL of the table is false too.
+
+CREATE MACRO stored_truth(x, is_flag) AS CASE
+    WHEN starts_with(x, 't') THEN 'true'
+    WHEN x IS NOT NULL OR is_flag THEN 'false'
+    ELSE ''
+END;
+CREATE MACRO written_truth(x, is_flag) AS CASE
+    WHEN x IS NULL OR trim(x) = '' THEN CASE WHEN is_flag THEN 'false' ELSE '' END
+    WHEN lower(trim(x)) IN ('x', 'true', 't', '1', 'y', 'yes', 'истина', 'да') THEN 'true'
+    WHEN lower(trim(x)) IN ('-', 'false', 'f', '0', 'n', 'no', 'ложь', 'нет') AND NOT is_flag THEN 'false'
+    ELSE unreadable(x)
+END;
+
+-- Bytes and UUIDs are bare hexadecimal digits, as SAP prints them.
+
+CREATE MACRO hexadecimal(x) AS CASE
+    WHEN x IS NULL THEN ''
+    WHEN fits(trim(x), '(?i)(\\x)?[0-9a-f]*|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}')
+        THEN replace(replace(lower(trim(x)), '\x', ''), '-', '')
+    ELSE unreadable(x)
+END;

@@ -1,0 +1,158 @@
+"""Finds what differs between the views `extract` and `target`.
+
+Identical rows cancel out first, one against one. That alone decides whether the two agree: the key only explains
+what is left, as rows that are missing, extra or changed.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from decimal import MAX_PREC, Context, Decimal
+from typing import NamedTuple
+
+from bearings_warehouse.comparison.columns import Pair, Plan
+from bearings_warehouse.comparison.hints import hints_for
+from bearings_warehouse.comparison.joining import Census, join_rows, number_rows
+from bearings_warehouse.model import Kind
+from bearings_warehouse.scratch import Scratch
+
+EXAMPLES = 3
+DETAILED_COLUMNS = 10
+_EXACT = Context(prec=MAX_PREC)
+
+
+class Example(NamedTuple):
+    key: Sequence[str]
+    written: str  # In the extract.
+    stored: str  # In the table.
+
+
+@dataclass
+class ColumnDifference:
+    pair: Pair
+    cells: int
+    hints: list[tuple[str, int]] = field(default_factory=list)  # Each with the number of cells that it explains.
+    examples: list[Example] = field(default_factory=list)
+    sums: tuple[Decimal, Decimal] | None = None  # Of the whole column, in the extract and in the table.
+
+
+@dataclass
+class Differences:
+    extract: Census
+    target: Census
+    missing: int = 0
+    extra: int = 0
+    changed: int = 0
+    columns: list[ColumnDifference] = field(default_factory=list)
+    missing_rows: Sequence[Sequence[str]] = ()  # A few, with a value for each pair.
+    extra_rows: Sequence[Sequence[str]] = ()
+    lookalikes: list[ColumnDifference] = field(default_factory=list)  # Where missing rows differ from extra ones.
+
+
+def find_differences(plan: Plan, extract_rows: int, target_rows: int, scratch: Scratch) -> Differences:
+    scratch.report(f"comparing {extract_rows:,} rows")
+    found = _cancel_identical_rows(plan, scratch)
+    [(left_e, left_t)] = scratch.run("SELECT count(*) FILTER (in_e), count(*) FILTER (NOT in_e) FROM unmatched")
+    # Each row that was written must have been read back, and joined once.
+    is_whole = (found.extract.rows, found.target.rows) == (extract_rows, target_rows)
+    if not is_whole or extract_rows - left_e != target_rows - left_t:
+        raise RuntimeError(f"Rows were lost: {found}, of {extract_rows} and {target_rows}, {left_e} and {left_t} left")
+    if left_e or left_t:
+        scratch.report("looking into the differences")
+        _explain(plan, found, scratch)
+    return found
+
+
+def _cancel_identical_rows(plan: Plan, scratch: Scratch) -> Differences:
+    columns = [pair.sql for pair in plan.pairs]
+    key = [pair.sql for pair in plan.keys] or columns
+    rest = [column for column in columns if column not in key]
+    extract = number_rows(scratch, "numbered_extract", '"extract"', key, rest)
+    target = number_rows(scratch, "numbered_target", "target", key, rest)
+    scratch.run(f"""
+        CREATE TABLE unmatched AS SELECT e.nth IS NOT NULL AS in_e, {", ".join(columns)}
+        FROM numbered_extract e FULL JOIN numbered_target t USING ({", ".join(columns)}, nth)
+        WHERE e.nth IS NULL OR t.nth IS NULL
+    """)
+    return Differences(extract, target)
+
+
+def _explain(plan: Plan, found: Differences, scratch: Scratch) -> None:
+    columns = [pair.sql for pair in plan.pairs]
+    key = [f"rtrim({pair.sql}, ' ')" for pair in plan.keys or plan.pairs]
+    join_rows(scratch, "paired", "(FROM unmatched WHERE in_e)", "(FROM unmatched WHERE NOT in_e)", key, columns)
+    is_changed = " OR ".join(map(_differs, plan.pairs))
+    [(found.missing, found.extra, found.changed)] = scratch.run(
+        f"SELECT count(*) FILTER (NOT in_t), count(*) FILTER (NOT in_e), count(*) FILTER ({is_changed}) FROM paired"
+    )
+    order = ", ".join(_sorting(pair, pair.sql) for pair in plan.keys or plan.pairs)
+    for view, side, other in (("missing", "e", "t"), ("extra", "t", "e")):
+        values = ", ".join(f"{side}_{column} AS {column}" for column in columns)
+        scratch.run(f"CREATE VIEW {view} AS SELECT {values} FROM paired WHERE NOT in_{other}")
+    found.missing_rows = scratch.run(f"FROM missing ORDER BY {order} LIMIT {EXAMPLES}")
+    found.extra_rows = scratch.run(f"FROM extra ORDER BY {order} LIMIT {EXAMPLES}")
+    found.columns = _by_column("paired", plan.pairs, plan.keys, scratch)
+    if found.missing and found.extra and (key := _lookalike_key(plan, scratch)):
+        join_rows(scratch, "lookalike", "missing", "extra", key, columns)
+        found.lookalikes = _by_column("lookalike", plan.keys or plan.pairs, [], scratch)
+    detailed = [*found.columns[:DETAILED_COLUMNS], *found.lookalikes[:DETAILED_COLUMNS]]
+    _add_sums([each for each in detailed if each.pair.column.kind.is_number], scratch)
+
+
+def _differs(pair: Pair) -> str:
+    """SAP pads text with spaces, which the table need not keep. Spaces that only the table has are a difference."""
+    return f"(e_{pair.sql} <> t_{pair.sql} AND rtrim(e_{pair.sql}, ' ') <> t_{pair.sql})"
+
+
+def _sorting(pair: Pair, value: str) -> str:
+    return f"try_cast({value} AS DOUBLE), {value}" if pair.column.kind.is_number else value
+
+
+def _by_column(table: str, pairs: Sequence[Pair], keys: Sequence[Pair], scratch: Scratch) -> list[ColumnDifference]:
+    [counts] = scratch.run(f"SELECT {', '.join(f'count(*) FILTER ({_differs(pair)})' for pair in pairs)} FROM {table}")
+    columns = [ColumnDifference(pair, cells) for pair, cells in zip(pairs, counts, strict=True) if cells]
+    columns.sort(key=lambda column: -column.cells)
+    for column in columns[:DETAILED_COLUMNS]:
+        pair = column.pair
+        key = ", ".join(f"e_{each.sql}" for each in keys)
+        cells = f"(SELECT *, e_{pair.sql} AS e, t_{pair.sql} AS t FROM {table} WHERE {_differs(pair)})"
+        order = ", ".join(_sorting(each, f"e_{each.sql}") for each in keys or [pair])
+        examples = scratch.run(f"SELECT [{key}], e, t FROM {cells} ORDER BY {order} LIMIT {EXAMPLES}")
+        column.examples = [Example(*row) for row in examples]
+        column.hints = hints_for(pair.column, cells, column.cells, scratch)
+    return columns
+
+
+def _lookalike_key(plan: Plan, scratch: Scratch) -> list[str]:
+    """What the missing and the extra rows may share: the key but for its spelling, or else some whole columns."""
+    if plan.keys:
+        is_text = [pair.column.kind is Kind.TEXT for pair in plan.keys]
+        loose = [f"lower(ltrim(trim({p.sql}), '0'))" if p.column.kind is Kind.TEXT else p.sql for p in plan.keys]
+        return loose if any(is_text) else []
+    values = [f"rtrim({pair.sql}, ' ')" for pair in plan.pairs]
+    checksums = ", ".join(f"sum(hash({value}))" for value in values)
+    missing, extra = (scratch.run(f"SELECT {checksums} FROM {view}")[0] for view in ("missing", "extra"))
+    return [value for value, one, other in zip(values, missing, extra, strict=True) if one == other]
+
+
+def _add_sums(columns: Sequence[ColumnDifference], scratch: Scratch) -> None:
+    """The extract's sum is the table's and the difference between the rows that are left, which saves a scan."""
+    if not columns:
+        return
+    names = [column.pair.sql for column in columns]
+    sources = ("target", "(FROM unmatched WHERE in_e)", "(FROM unmatched WHERE NOT in_e)")
+    stored, only_written, only_stored = (_sums(source, names, scratch) for source in sources)
+    for column, name in zip(columns, names, strict=True):
+        column.sums = _EXACT.add(_EXACT.subtract(stored[name], only_stored[name]), only_written[name]), stored[name]
+
+
+def _sums(source: str, columns: Sequence[str], scratch: Scratch) -> dict[str, Decimal]:
+    """Numbers with equally many decimals are added as integers of any size, so nothing is rounded."""
+    sums = dict.fromkeys(columns, Decimal(0))
+    names = ", ".join(columns)
+    for column, decimals, total in scratch.run(rf"""
+        SELECT name, strlen(value) - strpos(value, '.'), sum(replace(value, '.', '')::BIGNUM)::TEXT
+        FROM (SELECT {names} FROM {source}) UNPIVOT (value FOR name IN ({names}))
+        WHERE value <> '.' AND fits(value, '-?\d*\.\d*') GROUP BY ALL
+    """):
+        sums[column] = _EXACT.add(sums[column], Decimal(f"{total}e-{decimals}"))
+    return sums

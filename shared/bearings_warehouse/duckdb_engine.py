@@ -1,0 +1,66 @@
+"""DuckDB in this process: it downloads nothing, prints nothing, and opens no file outside one folder."""
+
+import glob
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import duckdb
+from duckdb import DuckDBPyConnection
+
+from bearings.tools.call import Call
+from bearings.wording import shortened
+from bearings_warehouse.deadline import stopping
+from bearings_warehouse.model import Kind
+
+_KINDS = {
+    **dict.fromkeys(("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT", "DECIMAL", "BIGNUM"), Kind.DECIMAL),
+    **dict.fromkeys(("UTINYINT", "USMALLINT", "UINTEGER", "UBIGINT", "UHUGEINT"), Kind.DECIMAL),
+    **dict.fromkeys(("FLOAT", "DOUBLE"), Kind.FLOAT),
+    **dict.fromkeys(("TIMESTAMP", "TIMESTAMP_S", "TIMESTAMP_MS", "TIMESTAMP_NS"), Kind.TIMESTAMP),
+    "TIMESTAMP WITH TIME ZONE": Kind.TIMESTAMP,
+    "VARCHAR": Kind.TEXT,
+    "DATE": Kind.DATE,
+    "TIME": Kind.TIME,
+    "BOOLEAN": Kind.BOOLEAN,
+    "UUID": Kind.UUID,
+    "BLOB": Kind.BYTES,
+}
+
+
+@contextmanager
+def engine(call: Call, folder: Path | None, attached: Path | None = None) -> Iterator[DuckDBPyConnection]:
+    """An empty database in memory or, read-only, the `attached` file. It spills into `folder`."""
+    options: dict[str, str | bool | int | float | list[str]] = {
+        "autoinstall_known_extensions": False,
+        "autoload_known_extensions": False,
+        "python_enable_replacements": False,
+        "preserve_insertion_order": False,
+        "temp_directory": str(folder / "spill") if folder else "",
+    }
+    with closing(duckdb.connect(config=options)) as connection, stopping(call, connection.interrupt):
+        connection.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
+        if attached:
+            connection.execute(f"ATTACH {literal(str(attached))} AS bearings_target (TYPE duckdb, READ_ONLY)")
+            connection.execute("USE bearings_target")
+        if folder:
+            connection.execute(f"SET allowed_directories = [{literal(str(folder))}]")
+        connection.execute("SET enable_external_access = false")
+        yield connection
+
+
+def kind_of(type: str) -> Kind:
+    return Kind.OTHER if type.endswith("]") else _KINDS.get(type.partition("(")[0], Kind.OTHER)
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def file_literal(file: Path) -> str:
+    """DuckDB's readers take a path for a glob."""
+    return literal(glob.escape(str(file)))
+
+
+def cause_of(error: duckdb.Error) -> str:
+    return shortened(str(error).partition("\n")[0].rpartition(" Error: ")[2], 300).rstrip(".")

@@ -1,0 +1,174 @@
+"""What Postgres and a DuckDB file have in common: tables, columns, and a session that only reads."""
+
+import json
+import re
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+from typing import Any
+
+from bearings.errors import UserError
+from bearings.names import key_of, suggestion
+from bearings.tools.call import Call
+from bearings.wording import listed, shortened
+from bearings_warehouse.sql import Statement, identifier
+
+CELL_CHARACTERS = 200
+
+
+class Kind(Enum):
+    """How the values of a column are read and compared."""
+
+    TEXT = auto()
+    DECIMAL = auto()  # Integers too.
+    FLOAT = auto()
+    DATE = auto()
+    TIME = auto()
+    TIMESTAMP = auto()
+    BOOLEAN = auto()
+    UUID = auto()
+    BYTES = auto()
+    OTHER = auto()  # Arrays, JSON and the rest: as the database prints them.
+
+    @property
+    def is_number(self) -> bool:
+        return self in (Kind.DECIMAL, Kind.FLOAT)
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: str
+    kind: Kind
+    sql: str  # Its value in a query, in a type that prints plainly.
+
+
+@dataclass(frozen=True)
+class Table:
+    schema: str
+    name: str
+    is_view: bool = False
+    estimated_rows: int | None = None
+
+    @property
+    def qualified_name(self) -> str:
+        return ".".join(identifier(part) if "." in part else part for part in (self.schema, self.name))
+
+    @property
+    def sql(self) -> str:
+        return f"{identifier(self.schema)}.{identifier(self.name)}"
+
+
+@dataclass(frozen=True)
+class Definition:
+    """A table with the columns that the login may read."""
+
+    table: Table
+    columns: Sequence[Column]
+    key: Sequence[Column]
+
+    def find(self, name: str) -> Column | None:
+        """Case and quotes count only where they tell two columns apart."""
+        exact = [column for column in self.columns if name in (column.name, identifier(column.name))]
+        alike = exact or [column for column in self.columns if _loose(column.name) == _loose(name)]
+        return alike[0] if len(alike) == 1 else None
+
+    def column(self, name: str) -> Column:
+        if column := self.find(name):
+            return column
+        names = [column.name for column in self.columns]
+        hint = suggestion(name, names) or f" Its columns are: {listed(names, 50)}."
+        raise UserError(f"{self.table.qualified_name} has no column '{shortened(name)}'.{hint}")
+
+
+class Catalog:
+    """The tables and views that may be seen."""
+
+    def __init__(self, database: str, tables: Iterable[Table]) -> None:
+        self._database = database
+        self.tables = sorted(tables, key=lambda table: (table.schema, table.name))
+        self._by_name: dict[str, list[Table]] = defaultdict(list)
+        for table in self.tables:
+            for name in (table.name, table.qualified_name):
+                self._by_name[_loose(name)].append(table)
+
+    def find(self, name: str) -> Table | None:
+        """A name needs its schema only where two schemas have it, and its case only where two tables differ in that."""
+        alike = self._by_name.get(_loose(name), [])
+        exact = [table for table in alike if name in (table.qualified_name, table.sql)]
+        if len({table.schema for table in alike}) == 1:
+            exact = exact or [table for table in alike if name in (table.name, identifier(table.name))]
+        found = exact or alike
+        if len(found) > 1:
+            names = listed([table.qualified_name for table in found])
+            raise UserError(f"{shortened(name)} may be any of {names}. Give one of these names.")
+        return found[0] if found else None
+
+    def table(self, name: str) -> Table:
+        if table := self.find(name):
+            return table
+        raise UserError(self.absence(name))
+
+    def absence(self, name: str) -> str:
+        """The same words for a table that does not exist and for one that may not be seen."""
+        known = (table.qualified_name if "." in name else table.name for table in self.tables)
+        return f"There is no table {shortened(name)} in {self._database} that may be read.{suggestion(name, known)}"
+
+
+class Session(ABC):
+    """One read-only visit to the database, which ends with its call."""
+
+    @abstractmethod
+    def catalog(self) -> Catalog: ...
+
+    @abstractmethod
+    def define(self, table: Table) -> Definition: ...
+
+    @abstractmethod
+    def fetch(self, query: Statement) -> list[tuple[Any, ...]]: ...
+
+    @abstractmethod
+    def export(self, query: Statement, file: Path) -> int:
+        """Stream the rows into a CSV file, under a header, and count them."""
+
+    @abstractmethod
+    def sum_of(self, column: Column) -> str:
+        """An aggregate that gives the sum of a column of numbers as text."""
+
+    @abstractmethod
+    def ways_to_write(self) -> list[str]:
+        """What the login could change in another program's hands, each as the rest of `The login ...`."""
+
+
+class Warehouse(ABC):
+    name: str  # With no host, login or password.
+
+    @abstractmethod
+    def session(self, call: Call, folder: Path | None = None) -> AbstractContextManager[Session]:
+        """`folder` is where it may export. Whatever the database refuses is a `UserError`."""
+
+    def catalog(self, call: Call) -> Catalog:
+        with self.session(call) as session:
+            return session.catalog()
+
+    def find_table(self, name: str, call: Call) -> Table | None:
+        return self.catalog(call).find(name)
+
+
+def shown(value: str | None) -> str:
+    """A cell in a reply. Text that could be taken for NULL, for two cells or for other text is quoted."""
+    if value is None:
+        return "NULL"
+    text = value[:CELL_CHARACTERS]
+    if not text.isprintable() or re.search(r'^$|^NULL$|^[ "]|[ …]$|\|', text):
+        escaped = json.dumps(text, ensure_ascii=False)
+        text = "".join(each if each.isprintable() else json.dumps(each)[1:-1] for each in escaped)
+    return text + "…" * (len(value) > CELL_CHARACTERS)
+
+
+def _loose(name: str) -> str:
+    return key_of(name.replace('"', ""))

@@ -1,0 +1,47 @@
+"""From the settings to a warehouse. The drivers are imported only here, and only when one is opened."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from bearings.errors import UserError
+from bearings.settings.address import implied_store, is_url
+from bearings.settings.database import DatabaseSettings
+from bearings.workspace import Workspace
+from bearings_warehouse.model import Warehouse
+
+NOT_SET = "no database is set. Put `database: {url: postgresql://user@host/name}` in bearings.yaml, or pass --database."
+
+
+def open_warehouse(settings: DatabaseSettings) -> Warehouse:
+    """Nothing is connected until the first session."""
+    if not (find_spec("duckdb") and find_spec("psycopg")):
+        raise UserError(
+            "Reading a database needs the extra bearings-mcp[database]. In the folder that you installed Bearings "
+            'from, run: uv tool install --force ".[database]" (with pip: pip install ".[database]").'
+        )
+    if implied_store(settings.url) == "postgres":
+        from bearings_warehouse.postgres import PostgresWarehouse
+
+        return PostgresWarehouse(settings)
+    if is_url(settings.url) or not Path(settings.url).is_file():
+        raise UserError(
+            f"Cannot find {settings.name}: `database.url` or --database must be a URL such as "
+            "postgresql://user@host/name, or the path of a DuckDB file that exists."
+        )
+    from bearings_warehouse.duckdb_file import DuckDBWarehouse
+
+    return DuckDBWarehouse(settings)
+
+
+def warehouse_of(workspace: Workspace) -> Warehouse:
+    """One for all calls while the settings stay, so that they share one limit on connections."""
+    settings = workspace.project().database
+    if not settings:
+        raise UserError(NOT_SET[0].upper() + NOT_SET[1:])
+    return workspace.shared(_opener)(settings)
+
+
+def _opener(workspace: Workspace) -> Callable[[DatabaseSettings], Warehouse]:
+    return lru_cache(maxsize=1)(open_warehouse)

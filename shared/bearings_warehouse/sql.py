@@ -1,0 +1,38 @@
+"""SQL that Postgres and DuckDB both understand. Names come from the catalogue, and values stay apart from the text."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+
+class Value(NamedTuple):
+    text: str
+
+
+Statement = Sequence[str | Value]
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def as_text(expression: str) -> str:
+    return f"CAST({expression} AS TEXT)"
+
+
+def joined(separator: str, statements: Iterable[Statement]) -> Statement:
+    return [part for statement in statements for part in (separator, *statement)][1:]
+
+
+def bound(statement: Statement) -> tuple[str, list[str]]:
+    """The text with `$1`, `$2` and so on, and their values."""
+    values: list[str] = []
+
+    def placeholder(text: str) -> str:
+        values.append(text)
+        return f"${len(values)}"
+
+    return written(statement, placeholder), values
+
+
+def written(statement: Statement, write_value: Callable[[str], str]) -> str:
+    return "".join(write_value(part.text) if isinstance(part, Value) else part for part in statement)
