@@ -1,0 +1,27 @@
+"""`list_database_tables`."""
+
+from bearings.names import glob_matcher, is_glob, key_of, suggestion
+from bearings.paging import page
+from bearings.tools.call import Call
+from bearings.wording import counted, shortened
+from bearings_warehouse.model import Table, Warehouse, shown
+
+
+def list_tables(warehouse: Warehouse, query: str, offset: int, call: Call) -> str:
+    tables = warehouse.catalog(call).tables
+    matches = glob_matcher(query if is_glob(query) else f"*{query.strip()}*")
+    found = [table for table in tables if matches(key_of(table.name)) or matches(key_of(table.qualified_name))]
+    head = f"{warehouse.name}: {counted(len(found), 'table')}"
+    if query:
+        head += f" of {len(tables)} named like '{shortened(query)}'"
+    if not tables:
+        head += ". Check `database.schemas`, and that the login has USAGE on them and SELECT on their tables."
+    elif not found:
+        head += "." + suggestion(query, (table.name for table in tables))
+    return page([head], map(_line, found), offset)
+
+
+def _line(table: Table) -> str:
+    size = "" if table.estimated_rows is None else f"about {counted(table.estimated_rows, 'row')}"
+    facts = ", ".join(filter(None, ["view" if table.is_view else "", size]))
+    return shown(table.qualified_name) + (f": {facts}" if facts else "")

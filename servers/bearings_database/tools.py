@@ -1,0 +1,63 @@
+"""The database server's tools. A driver is imported when the first is called."""
+
+from contextlib import suppress
+from typing import Annotated
+
+from bearings.errors import UserError
+from bearings.tools.call import Call
+from bearings.tools.server import Server
+from bearings.tools.tool import Tool
+from bearings.tools.toolset import Toolset
+from bearings.workspace import Workspace
+from bearings_database.listing import list_tables
+from bearings_database.rows import DEFAULT_ROWS, read
+from bearings_database.summary import summarize
+from bearings_warehouse.opening import NOT_SET, warehouse_of
+
+_Where = Annotated[list[str] | None, "All must hold: a = 1, a >= 2026-01-31, a in X, Y, a like X%, a is null"]
+
+
+def _toolset(workspace: Workspace) -> Toolset:
+    def list_database_tables(call: Call, query: str = "", offset: int = 0) -> str:
+        """Tables and views of the target database, with estimated rows. query: part of a name, or a glob."""
+        return list_tables(warehouse_of(workspace), query, offset, call)
+
+    def read_rows(
+        call: Call,
+        table: str,
+        columns: list[str] | None = None,
+        where: _Where = None,
+        order_by: list[str] | None = None,
+        limit: int = DEFAULT_ROWS,
+    ) -> str:
+        """A database table's column types, key and rows (default 20, max 200). order_by: amount desc."""
+        return read(warehouse_of(workspace), table, columns or [], where or [], order_by or [], limit, call)
+
+    def summarize_rows(
+        call: Call,
+        table: str,
+        columns: list[str] | None = None,
+        where: list[str] | None = None,
+        group_by: list[str] | None = None,
+    ) -> str:
+        """Row count and each column's nulls, distinct, least, greatest and exact sum; with group_by, count and sums
+        per group. where: as in read_rows."""
+        return summarize(warehouse_of(workspace), table, columns or [], where or [], group_by or [], call)
+
+    toolset = Toolset([Tool(tool) for tool in (list_database_tables, read_rows, summarize_rows)])
+    with suppress(UserError):  # Settings that cannot be read are for each call to report.
+        if not workspace.project().database:
+            return toolset.without({tool.name: NOT_SET for tool in toolset.tools})
+    return toolset
+
+
+SERVER = Server(
+    name="database",
+    instructions="Reads the migration's target database: its tables, rows, counts and sums. "
+    "Read-only, and needs no SQL or login.",
+    topic="rows of the target database",
+    tools=_toolset,
+    trial=("list_database_tables", {}),
+    is_on=lambda project: project.database is not None,
+    reads_project=True,
+)
