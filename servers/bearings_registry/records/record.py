@@ -21,19 +21,20 @@ from bearings_registry.records.plain import plain_mapping
 CORE_KEYS = ("object", "status", "owner", "claimed_at", "notes")
 PROGRESS_KEYS = ("started_at", "blocked_reason", "finished_sources")  # Written along with a change of status.
 VERIFICATION = "verification"
+TOOK_OVER = "took over from"  # Starts the note that an override leaves.
+LOST_LETTER = "\N{REPLACEMENT CHARACTER}"  # What a program puts for bytes that it could not decode.
+# What people write for no owner.
+NOBODY = {"-", "--", "–", "—", "?", "n/a", "none", "nobody", "tbd", "unassigned"}
+NOBODY |= {"нет", "никто", "не назначен", "не назначено"}
+
 _NOT_FIELDS = {*CORE_KEYS, *PROGRESS_KEYS}
 _ONE_VALUE = {"object", "status", "owner", "claimed_at", "pg_object"}
 _KNOWN_KEYS = {*CORE_KEYS, "pg_object", "aliases"}
 _LINES_WITH_NAMES = 200
 _NUMBER_SIGN = re.compile(r"[ \t]+#\d[^\r\n]*")
+_TAKE_OVER_NOTE = re.compile(rf"\d{{4}}-\d\d-\d\d [^:]+: {TOOK_OVER} ")
 # Two letters of UTF-8 in a row, which text in a code page does not make by chance.
 _UTF8_LETTERS = re.compile(rb"(?:[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}){2}")
-TOOK_OVER = "took over from"  # Starts the note that an override leaves.
-_TAKE_OVER_NOTE = re.compile(rf"\d{{4}}-\d\d-\d\d [^:]+: {TOOK_OVER} ")
-# What people write for no owner.
-NOBODY = {"-", "--", "–", "—", "?", "n/a", "none", "nobody", "tbd", "unassigned"}
-NOBODY |= {"нет", "никто", "не назначен", "не назначено"}
-
 
 Value = str | int | Sequence["Value"] | Mapping[str, "Value"]
 
@@ -143,7 +144,7 @@ def _text(content: bytes) -> str:
     """A file that is partly UTF-8 would be read wholly in a code page, and its names would come out as others."""
     decoded = decode(content)
     if not decoded.is_unicode and (content.startswith(codecs.BOM_UTF8) or _UTF8_LETTERS.search(content)):
-        line = content.decode(errors="replace").partition("\N{REPLACEMENT CHARACTER}")[0].count("\n") + 1
+        line = content.decode(errors="replace").partition(LOST_LETTER)[0].count("\n") + 1
         raise YamlError(line, "this line is not UTF-8, as the rest is. Type it again, and save the file as UTF-8.")
     return decoded.text
 
@@ -205,7 +206,7 @@ def is_name_certain(record: Record, content: bytes) -> bool:
     if record.name.isascii():
         return "??" not in record.name
     is_unicode = record.name.encode() in content or decode(content).is_unicode
-    return is_unicode and "\N{REPLACEMENT CHARACTER}" not in record.name
+    return is_unicode and LOST_LETTER not in record.name
 
 
 def probable_names(content: bytes, otherwise: str) -> Record:

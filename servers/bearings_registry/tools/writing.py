@@ -32,7 +32,7 @@ class WritingTools(RegistryTools):
 
         return self.registry.write(call, lambda plan: actions.claim(plan, call.user, object, take_over))
 
-    def claim_next(self, call: Call, select: str = "") -> str:
+    def claim_next(self, call: Call, select: Annotated[str, "As in list_objects"] = "") -> str:
         """Take the best ready object. Two agents never get the same one."""
         from bearings_registry.writes import actions
 

@@ -14,6 +14,7 @@ from bearings_registry.records.editing import edited, new_record
 from bearings_registry.records.file_names import file_name
 from bearings_registry.records.record import (
     CORE_KEYS,
+    LOST_LETTER,
     PROGRESS_KEYS,
     VERIFICATION,
     Record,
@@ -62,7 +63,7 @@ class Change:
         if len(owner) > NAME_CHARACTERS:
             raise UserError(f"An owner's name may have {NAME_CHARACTERS} characters at most.")
         if key_of(owner) != key_of(self.item.record.owner):
-            self.values["owner"] = intact("The owner", tidy(owner))
+            self.values["owner"] = _intact("The owner", tidy(owner))
             self.restart_claim()
 
     def restart_claim(self) -> None:
@@ -84,7 +85,7 @@ class Change:
             if not 0 < len(key) <= NAME_CHARACTERS or key == "<<":
                 raise UserError(f"'{shortened(given)}' cannot name a field: use a word, such as jira.")
             if value.strip():
-                intact(f"The field '{shortened(key, 60)}'", key + value)
+                _intact(f"The field '{shortened(key, 60)}'", key + value)
             self._set(key, tidy(value) if key == "pg_object" else value.strip())
 
     def set_default(self, key: str, value: Value) -> None:
@@ -93,7 +94,7 @@ class Change:
             self.values[key] = value
 
     def set_verification(self, verdict: Mapping[str, Value]) -> None:
-        """Replace the verdict whole. Only a comparison may."""
+        """Write the verdict whole. Only a comparison makes a new one; another write may only mark it stale."""
         record = self.item.record
         if record.verification_key and not record.verification:
             raise UserError(
@@ -110,7 +111,7 @@ class Change:
             raise UserError(
                 f"A note may have {NOTE_CHARACTERS:,} characters, and this one has {len(text):,}. Shorten it."
             )
-        signed = f"{author}: {intact('The note', text)}"
+        signed = f"{author}: {_intact('The note', text)}"
         latest = (*self.item.record.notes, *self.notes)[-1:]
         if text and not any(note == text or (_DATE.match(note) and note[11:] == signed) for note in latest):
             self.notes.append(f"{datetime.now().astimezone():%Y-%m-%d} {signed}")
@@ -145,9 +146,9 @@ def now() -> str:
     return datetime.now().astimezone().isoformat(timespec="seconds")
 
 
-def intact(what: str, text: str) -> str:
+def _intact(what: str, text: str) -> str:
     """By the time text gets here, its bytes that were not UTF-8 have become this sign, and their meaning is lost."""
-    if "\N{REPLACEMENT CHARACTER}" in text:
+    if LOST_LETTER in text:
         raise UserError(
             f"{what} is not valid UTF-8: it has the sign U+FFFD where letters were lost, so nothing was written. "
             "Send the text again as UTF-8."
@@ -176,7 +177,7 @@ class Decision:
         return dict(_write(change, plan) for change in self.changes if change)
 
     def message(self, user: str) -> str:
-        intact("The user's name", user)
+        _intact("The user's name", user)
         changes = [change for change in self.changes if change]
         statuses = {change.values.get("status") for change in changes}
         status = statuses.pop() if len(statuses) == 1 and self.verb == "update" else None
@@ -198,7 +199,7 @@ def _write(change: Change, plan: Plan) -> tuple[str, Write]:
         content = edited(entry.file, entry.stored.content, change.values, change.notes)
         return entry.file, Write(content, entry.stored.version)
     if item.key not in plan.graph.names:
-        intact("The object's name", item.name)
+        _intact("The object's name", item.name)
     file = file_name(item.key)
     for other in plan.catalog.in_the_way_of(file):
         raise UserError(

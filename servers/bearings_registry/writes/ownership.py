@@ -7,7 +7,7 @@ from bearings.names import key_of, suggestion
 from bearings.wording import listed, shortened
 from bearings_registry.phrases import held_by
 from bearings_registry.plan import Item, Plan
-from bearings_registry.records.record import NOBODY, TOOK_OVER
+from bearings_registry.records.record import LOST_LETTER, NOBODY, TOOK_OVER
 from bearings_registry.writes.change import Change
 
 
@@ -26,18 +26,19 @@ def check_ownership(plan: Plan, changes: Sequence[Change], user: str, take_over:
         holders = listed([f"{change.item.name} is {held_by(change.item.record)}" for change in foreign])
         raise UserError(f"{holders}. You are {user}; nothing was written. If the user says to override, set take_over.")
     for change in foreign:
-        change.add_note(user, f"{TOOK_OVER} {change.item.record.owner} ({shortened(change.described(), 300)})")
+        note = f"{TOOK_OVER} {change.item.record.owner} ({shortened(change.described(), 300)})"
+        change.add_note(user, note.replace(LOST_LETTER, "?"))  # It may quote what an earlier release let in.
 
 
 def named_owner(plan: Plan, name: str) -> str:
-    """The person whom a user names as an owner."""
-    if key_of(name) in NOBODY:
-        raise UserError(f"'{name}' is not a person. To clear a claim, use release_object, or set an open status.")
-    return plan.people.require(name)
+    """The person whom a user names as an owner. A word for nobody is left to `give`, which has better advice."""
+    return name if key_of(name) in NOBODY else plan.people.require(name)
 
 
 def give(plan: Plan, change: Change, person: str) -> None:
     """To give someone what is theirs under another of their names changes nothing."""
+    if key_of(person) in NOBODY:
+        raise UserError(f"'{person}' is not a person. To clear a claim, use release_object, or set an open status.")
     if not plan.is_same_person(change.item.record.owner, person):
         change.set_owner(plan.person(person))
 

@@ -50,7 +50,7 @@ def update_selected(plan: Plan, user: str, selector: str, count: int, wanted: Up
     changes = _changes(plan, user, items, wanted)
     if count == len(items):
         return _decided(plan, user, changes, wanted)
-    return Decision("update", [], list(_preview(plan, user, items, changes, wanted)))
+    return Decision("update", [], list(_preview(plan, user, selector, len(items), changes, wanted)))
 
 
 def _decided(plan: Plan, user: str, changes: Sequence[Change], wanted: Update) -> Decision:
@@ -59,23 +59,25 @@ def _decided(plan: Plan, user: str, changes: Sequence[Change], wanted: Update) -
     return Decision("update", changes, [*receipt(changes), *remarks, *consequences(plan, changes)])
 
 
-def _preview(plan: Plan, user: str, items: Sequence[Item], changes: Sequence[Change], wanted: Update) -> Iterator[str]:
+def _preview(
+    plan: Plan, user: str, selector: str, count: int, changes: Sequence[Change], wanted: Update
+) -> Iterator[str]:
     """Says all that the next call needs, so that it can be the last."""
     foreign = [] if wanted.take_over else overriding(plan, changes, user)
     finished = [change for change in changes if change.values and change.item.status.is_migrated]
     remarks = _completed(plan, user, changes, wanted)
     yield (
-        f"{len(items)} selected, and {sum(map(bool, changes))} would change. "
-        f"Nothing was written: to write, repeat the call with count={len(items)}."
+        f"{count} selected, and {sum(map(bool, changes))} would change. "
+        f"Nothing was written: to write, repeat the call with count={count}."
     )
-    yield f"Now: {_tally(item.label for item in items)}"
+    yield f"Now: {_tally(change.item.label for change in changes)}"
     if foreign:
         yield (
             f"Held by others: {_tally(plan.person(change.item.record.owner) for change in foreign)}. If the user "
             "says to change their work, set take_over too; else add !owner:NAME to select, and lower the count."
         )
     if finished:
-        rest = sum(item.status.category != "done" for item in items)
+        rest = len(plan.select(f"{selector}, !status:done", user))
         yield (
             f"Warning: this would change {counted(len(finished), 'migrated object')}. "
             f'To leave what is done alone, add ", !status:done" to select, with count={rest}.'

@@ -91,3 +91,9 @@ def test_bytes_that_are_not_utf_8_are_refused_on_the_command_line(team, argument
     given = [argument.replace("LOST", lost) for argument in arguments]
     result = run_bearings("call", "add_note", "object=A", *given, "--config", team.folder)
     assert (result.returncode, "is not valid UTF-8" in result.stderr, team.files()) == (1, True, {})
+
+
+def test_lost_letters_that_are_already_stored_can_be_mended(team):
+    team.write("A", owner="\ufffd\ufffd", jira="\ufffd")
+    team.anna.ask("update_objects", objects="A", owner="me", fields={"jira": "X"}, take_over=True)
+    assert (team.read("A")["owner"], team.read("A")["jira"]) == ("anna", "X")

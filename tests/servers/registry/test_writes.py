@@ -241,6 +241,7 @@ def test_without_lineage_even_the_default_status_creates_a_record(home):
 @pytest.mark.parametrize("word", ["None", "-", "нет"])
 def test_a_word_for_nobody_owns_nothing(team, word):
     assert "use release_object" in team.anna.refusal("update_objects", objects="A", owner=word)
+    assert "is not a person" in Agent("registry", word, config=team.folder).refusal("claim_next")
     team.write("A", owner=f'"{word}"')
     assert team.anna.ask("claim_object", object="A").startswith("Claimed")
 
