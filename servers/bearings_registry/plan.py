@@ -202,12 +202,13 @@ class Plan:
 
     def is_ready(self, item: Item) -> bool:
         """Open, unowned, and with every direct source done."""
-        return (
-            item.is_work
-            and item.status.category == "open"
-            and not item.record.owner
-            and not any(self.item(source).is_unfinished for source in self.sources(item.key))
-        )
+        if not item.is_work or item.status.category != "open" or item.record.owner:
+            return False
+        # A plain loop, since a ranking asks this of every open table.
+        for source in self.graph.sources.get(item.key, ()):
+            if self.item(source).is_unfinished and self.graph.unit_number[source] != self.graph.unit_number[item.key]:
+                return False
+        return True
 
     def in_scope(self, key: str) -> bool:
         return not self.settings.scope or key in self._scope

@@ -48,15 +48,8 @@ class Record(msgspec.Struct, frozen=True, gc=False):
     finished_sources: tuple[str, ...] | None = None  # None if they were not recorded.
     verification: Mapping[str, Any] | None = None  # The verdict. As everywhere in a record, its numbers are text.
     verification_key: str = ""  # As this file spells it, whether it holds a verdict or the team's own text.
-
-    @property
-    def status(self) -> str:
-        return self.values.get("status", "")
-
-    @property
-    def owner(self) -> str:
-        written = self.values.get("owner", "")
-        return "" if written.lower() in NOBODY else written
+    status: str = ""  # These two are among the values as well, but a list asks every record for them.
+    owner: str = ""  # Empty for a word that means nobody.
 
     @property
     def claimed_at(self) -> str:
@@ -181,6 +174,7 @@ def _record(name: str, given: Mapping[str, Any], notes: tuple[str, ...]) -> Reco
         elif verdict is None and key_of(key) == VERIFICATION:
             verdict, verification_key = value if isinstance(value, dict) else None, key
         values[key] = shown
+    owner = values.get("owner", "")
     aliases, sources = given.get("aliases"), given.get("finished_sources")
     return Record(
         name,
@@ -190,6 +184,8 @@ def _record(name: str, given: Mapping[str, Any], notes: tuple[str, ...]) -> Reco
         None if sources is None or sources == "" else names_in(sources),
         verdict,
         verification_key,
+        values.get("status", ""),
+        "" if owner.lower() in NOBODY else owner,
     )
 
 

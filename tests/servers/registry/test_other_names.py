@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.running import Agent
+
 
 @pytest.mark.parametrize(
     "link", ["aliases: [X, 'A']", "aliases:\r\n  - X\r\n  - A  # renamed", "aliases: X, A", 'pg_object: "A"']
@@ -43,3 +45,23 @@ def test_a_rename_given_the_wrong_way_round_is_told_the_right_one(team):
     assert "go by this record: A (finished)" in team.anna.ask("update_objects", objects="OLD", fields={"aliases": "A"})
     team.write("B")
     assert "merge old.yaml and b.yaml" in team.anna.refusal("update_objects", objects="B", fields={"aliases": "A"})
+
+
+def test_a_record_that_an_sap_suffix_parts_from_its_table_is_pointed_out_until_it_is_mended(team):
+    def export(*systems):
+        rows = [f"T{system},A,RSDS,{'ZBLEND':30}{system},ADSO,ZSD_O01\n" for system in systems]
+        header = "TRANID,OBJVERS,SOURCETYPE,SOURCENAME,TARGETTYPE,TARGETNAME\n"
+        (sap / "RSTRAN.csv").write_text("".join([header, *rows]), encoding="utf-8")
+
+    sap = team.folder / "sap"
+    sap.mkdir()
+    anna = Agent("registry", config=team.folder, lineage=[sap])
+    export("ERP")
+    assert "has a record" not in anna.ask("update_objects", objects="ZBLEND", status="finished")
+    export("ERP", "FILES")
+    assert "ZBLEND has a record, but the lineage now calls it ZBLEND (ERP) or ZBLEND (FILES)" in anna.ask("list_ready")
+    anna.ask("update_objects", objects="ZBLEND", fields={"aliases": "ZBLEND (ERP)"})
+    listing = anna.ask("list_objects")
+    assert "ZBLEND (ERP) | finished" in listing
+    assert "has a record" not in listing
+    assert "Shares its SAP name with ZBLEND (finished, anna)" in anna.ask("claim_next")
