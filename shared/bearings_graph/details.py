@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from bearings.names import key_of
@@ -12,6 +12,7 @@ from bearings_graph.model import Graph
 from bearings_graph.reading import Column, Details, Reading
 
 ALL_COLUMNS = "*"  # In a link, as for a `SELECT *` from a table whose columns are unknown.
+_TABLES_KEPT = 1_000
 
 
 class _Script(NamedTuple):
@@ -19,6 +20,21 @@ class _Script(NamedTuple):
 
     graph: Graph
     details_of: Callable[[str], Details]
+
+
+class _Export:
+    """A source of SAP exports, whose details are put together when asked."""
+
+    def __init__(self, reading: Reading) -> None:
+        from bearings_graph.sap.details import DetailReader
+
+        self._reader = DetailReader(reading)
+        self.names = {key_of(name): name for name in reading.table_kinds}
+        self.details_of = lru_cache(_TABLES_KEPT)(self._reader.details_of)  # By name.
+
+    @cached_property
+    def columns(self) -> dict[str, list[Column]]:
+        return {key_of(name): columns for name, columns in self._reader.all_columns().items()}
 
 
 class DetailIndex:
@@ -31,7 +47,7 @@ class DetailIndex:
         self._lock = threading.Lock()
 
     def of(self, table: str) -> Details:
-        parts = [*self._stated.get(table, ()), *self._from_sql(table)]
+        parts = [*self._not_from_sql(table), *self._from_sql(table)]
         links = list(dict.fromkeys(link for part in parts for link in part.column_links))
         filled = [Column(link.column) for link in links if link.column != ALL_COLUMNS]
         return Details(
@@ -53,7 +69,7 @@ class DetailIndex:
 
     def unmapped_sources(self, table: str) -> list[str]:
         """The direct sources of which nothing says what columns they fill."""
-        names = {link.source for part in self._stated.get(table, ()) for link in part.column_links}
+        names = {link.source for part in self._not_from_sql(table) for link in part.column_links}
         mapped = set(map(key_of, names))
         for script, details in zip(self._scripts, self._from_sql(table), strict=True):
             if details.column_links:  # A source that fills no column there only joins or filters.
@@ -64,6 +80,8 @@ class DetailIndex:
         """Tables, each perhaps several times, with the columns that are known without parsing more SQL."""
         for table, parts in [*self._stated.items(), *self._parsed.items()]:
             yield from ((table, part.columns) for part in parts)
+        for export in self._exports:
+            yield from export.columns.items()
 
     def unparsed_tables(self) -> list[str]:
         tables = (table for script in self._scripts for table in script.graph.names)
@@ -81,6 +99,14 @@ class DetailIndex:
     def _scripts(self) -> list[_Script]:
         return [_script(source, reading) for source, reading in self._sources if reading.kind == "sql"]
 
+    @cached_property
+    def _exports(self) -> list[_Export]:
+        return [_Export(reading) for _, reading in self._sources if reading.kind == "sap"]
+
+    def _not_from_sql(self, table: str) -> list[Details]:
+        exported = [export.details_of(export.names[table]) for export in self._exports if table in export.names]
+        return [*exported, *self._stated.get(table, ())]
+
     def _from_sql(self, table: str) -> list[Details]:
         with self._lock:
             if table not in self._parsed:
@@ -91,11 +117,13 @@ class DetailIndex:
 
 
 def column_counts(readings: Sequence[Reading]) -> dict[str, int]:
-    """By the key of the table. It is cheap because it leaves out SQL, whose columns must be worked out."""
+    """By the key of the table. It leaves out SQL, whose columns would take too long to work out."""
     counts: dict[str, int] = {}
     for reading in readings:
-        for name, details in reading.details.items():
-            counts[key_of(name)] = max(len(details.columns), counts.get(key_of(name), 0))
+        stated = {key_of(name): details.columns for name, details in reading.details.items()}
+        for table, columns in (_Export(reading).columns if reading.kind == "sap" else stated).items():
+            if len(columns) > counts.get(table, 0):
+                counts[table] = len(columns)
     return counts
 
 

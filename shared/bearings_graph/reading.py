@@ -67,4 +67,4 @@ class Reading:
     notices: list[str] = field(default_factory=list)  # Short lines for every answer, such as an assumed encoding.
     warnings: list[str] = field(default_factory=list)  # Findings for check_lineage alone.
     advice: list[str] = field(default_factory=list)  # What more could be read, for check_lineage.
-    fingerprint: str = ""  # Of the files, the settings and the reader. The loader sets it.
+    deferred: bytes = b""  # For SAP: what its details are put together from, when asked.

@@ -40,12 +40,13 @@ def sap_list_rows(file: str, lines: Iterable[str], *, padded: bool = False) -> I
         raise UserError(f"{file} has no header between two lines of dashes. Save the list from SAP as 'unconverted'.")
     header = head[start]
     bars = [position for position, character in enumerate(header) if character == "|"]
+    width = len(bars) - 1
     has_check_boxes = header[1 : bars[1]].isspace()  # SE16 gives them a nameless first column.
     body = _row_lines(file, header, enumerate(chain(head[start + 1 :], rest), start + 2))
     for number, line in chain([(start + 1, header)], body):
         # Splitting is quicker than slicing, and also right where wide letters have shifted the bars.
         cells = line[1:-1].split("|")
-        if len(cells) != len(bars) - 1 or line[-1] != "|":
+        if len(cells) != width or line[-1] != "|":
             if len(line) != len(header) or any(line[bar] != "|" for bar in bars):
                 raise _damaged(file, number)
             cells = [line[left + 1 : right] for left, right in pairwise(bars)]
@@ -80,7 +81,9 @@ def _row_lines(file: str, header: str, lines: Iterable[tuple[int, str]]) -> Iter
     has_rows = is_open = False  # A rule closes the rows above it.
     for number, line in lines:
         line = line.rstrip()
-        if _RULE.fullmatch(line):
+        if is_open and has_rows and line[:1] == "|" and line[1:2] not in "-*":  # Nearly every line, so it goes first.
+            yield number, line
+        elif _RULE.fullmatch(line):
             is_open = False
         elif not line.startswith("|"):
             if line and is_open:

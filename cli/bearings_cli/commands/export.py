@@ -51,11 +51,11 @@ def columns(settings: Settings, file: str) -> None:
     with long_call(settings, "Reading the lineage") as call:
         lineage = _lineage(settings, call)
         index, names = DetailIndex(lineage), lineage.graph.names
-        links = []
+        links, unmapped = [], []
         for table in sorted(names):
             call.report(names[table])
             links += [(names[table], link) for link in index.of(table).column_links]
-        unmapped = [names[table] for table in sorted(names) if index.unmapped_sources(table)]
+            unmapped += [names[table]] if index.unmapped_sources(table) else []
     rows = [
         (names.get(key_of(link.source), link.source), link.source_column, target, link.column, link.rule)
         for target, link in links

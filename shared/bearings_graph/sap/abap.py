@@ -1,7 +1,7 @@
 """What a piece of ABAP reads from the database, and where it may read more than can be seen."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import abap_parser
@@ -9,8 +9,8 @@ import abap_parser
 from bearings.wording import shortened
 
 # Parsing costs a hundred times more than a search, and many routines neither read nor call.
-_MAY_READ = re.compile(r"select|exec\s|database")
-_MAY_CALL = re.compile(r"call|perform|include|submit|create|new\s|=>|->")
+_MAY_READ = ("select", "exec", "database")
+_MAY_CALL = ("call", "perform", "include", "submit", "create", "new ", "=>", "->")
 _SELECT = re.compile(r"\s*select(?::|\s|$)")
 _DEFINITION = re.compile(r"^[ \t]*(?:form|method)\s+([\w/~]+)", re.MULTILINE | re.IGNORECASE)
 
@@ -21,15 +21,11 @@ class Finding(NamedTuple):
     doubt: str = ""  # or why that is not known.
 
 
-def procedures_in(code: str) -> set[str]:
-    return {name.lower() for name in _DEFINITION.findall(code)}
-
-
-def findings_in(code: str, procedures: Collection[str]) -> list[Finding]:
-    """`procedures` are those whose code is at hand, so that calling one hides nothing."""
+def findings_in(code: str, at_hand: Iterable[str]) -> list[Finding]:
+    """Calling a procedure hides nothing if it is defined in the code `at_hand`."""
     lowered = code.lower()
-    reads = _reads(code + "\n.", lowered) if _MAY_READ.search(lowered) else ()
-    calls = _calls(code + "\n.", procedures) if _MAY_CALL.search(lowered) else ()
+    reads = _reads(code + "\n.", lowered) if any(word in lowered for word in _MAY_READ) else ()
+    calls = _calls(code + "\n.", at_hand) if any(word in lowered for word in _MAY_CALL) else ()
     return sorted({*reads, *calls})
 
 
@@ -55,7 +51,8 @@ def _reads(code: str, lowered: str) -> Iterator[Finding]:
             yield Finding(line, doubt="has a SELECT that could not be parsed")
 
 
-def _calls(code: str, procedures: Collection[str]) -> Iterator[Finding]:
+def _calls(code: str, at_hand: Iterable[str]) -> Iterator[Finding]:
+    procedures = {name.lower() for each in at_hand for name in _DEFINITION.findall(each)}
     for call in abap_parser.calls(code):
         name = call.get("name", "")
         is_local = call["kind"] in ("form", "method") and "program" not in call and call.get("receiver", "me") == "me"

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import cache
 
 from bearings_graph.reading import Column
@@ -15,43 +16,63 @@ _MAIN_TABLE = re.compile(r"/\w+/(A.+(00|2)|P.+|OH.+)")
 _NAMED_BY_FIELD = (Family.DATASOURCE, Family.TABLE)  # The others name their columns by InfoObject.
 
 
-class Columns:
-    def __init__(self, tables: Tables, objects: Objects, texts: Texts) -> None:
-        self._texts = texts
-        self._column = cache(Column)  # Most columns stand in many objects.
-        declared: defaultdict[Object, list[tuple[int, Column]]] = defaultdict(list)
-        for each, position, column in _declared(tables):
-            declared[each].append((number_of(position), column))
-        stored: defaultdict[Object, list[tuple[int, Column]]] = defaultdict(list)
-        for each, position, column in _stored(tables, objects):
-            stored[each].append((number_of(position), column))
-        self._declared, self._stored = declared, stored
+@dataclass
+class Listing:
+    """What is known of one object's columns, besides the loads that use them."""
 
-    def of(self, each: Object, used: Iterable[str], keys: Collection[str]) -> list[Column]:
+    family: Family
+    declared: list[Column]  # By BW.
+    stored: list[Column]  # In the database, which has names of its own.
+    texts: dict[str, str]
+
+
+@dataclass
+class Columns:
+    listings: dict[str, Listing]  # By the object's name in the lineage.
+    infoobject_texts: dict[str, str]
+
+    def of(self, name: str, used: Iterable[str], keys: Collection[str]) -> list[Column]:
         """Those that BW or the database lists, in their order, then the others that loads have `used`."""
-        names = dict.fromkeys(used)
-        listed = {column.name: column for _, column in sorted(self._declared.get(each, ()))}
-        for _, column in sorted(self._stored.get(each, ())):
-            listed[self._as_bw_names(column.name, each, names.keys() | listed.keys())] = column
-        own_texts = self._texts.of_columns.get(each, {})
-        shared_texts = {} if each.family in _NAMED_BY_FIELD else self._texts.of_infoobjects
+        listing, names = self.listings[name], dict.fromkeys(used)
+        listed = {column.name: column for column in listing.declared}
+        known = {*names, *listed}
+        for column in listing.stored:
+            listed[column.name if listing.family is Family.TABLE else self._as_bw_names(column.name, known)] = column
+        shared_texts = {} if listing.family in _NAMED_BY_FIELD else self.infoobject_texts
         return [
-            self._column(
-                name,
-                listed[name].type if name in listed else "",
-                listed[name].is_key if name in listed else name in keys,
-                own_texts.get(name) or shared_texts.get(name, ""),
+            Column(
+                each,
+                listed[each].type if each in listed else "",
+                listed[each].is_key if each in listed else each in keys,
+                listing.texts.get(each) or shared_texts.get(each, ""),
             )
-            for name in {**listed, **names}
+            for each in {**listed, **names}
         ]
 
-    def _as_bw_names(self, field: str, each: Object, known: Collection[str]) -> str:
+    def _as_bw_names(self, field: str, known: Collection[str]) -> str:
         """The database has /BIC/ZPRICE for the InfoObject ZPRICE, and MATERIAL for 0MATERIAL."""
-        if each.family is Family.TABLE or field in known:
+        if field in known:
             return field
-        if f"0{field}" in known or f"0{field}" in self._texts.of_infoobjects:
+        if f"0{field}" in known or f"0{field}" in self.infoobject_texts:
             return f"0{field}"
         return field.removeprefix("/BIC/")
+
+
+def columns_in(tables: Tables, objects: Objects, texts: Texts, names: Mapping[Object, str]) -> Columns:
+    declared, stored = _in_order(_declared(tables), names), _in_order(_stored(tables, objects), names)
+    listings = {
+        name: Listing(each.family, declared.get(each, []), stored.get(each, []), texts.of_columns.get(each, {}))
+        for each, name in names.items()
+    }
+    return Columns(listings, texts.of_infoobjects)
+
+
+def _in_order(found: Iterable[tuple[Object, str, Column]], wanted: Collection[Object]) -> dict[Object, list[Column]]:
+    placed: defaultdict[Object, list[tuple[int, Column]]] = defaultdict(list)
+    for each, position, column in found:
+        if each in wanted:
+            placed[each].append((number_of(position), column))
+    return {each: [column for _, column in sorted(columns)] for each, columns in placed.items()}
 
 
 def _declared(tables: Tables) -> Iterator[tuple[Object, str, Column]]:

@@ -2,11 +2,13 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator, Sequence
+import zlib
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
-from itertools import compress, islice, repeat
+from itertools import chain, compress, islice, repeat
 from operator import itemgetter
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -19,13 +21,20 @@ from bearings_graph.fingerprint import fingerprint
 from bearings_graph.sap.catalog import Table, table_named, table_with
 from bearings_graph.sap.layouts import HEAD_ROWS, Grid, grids_of
 
-_BLOCK_ROWS = 500
+_BLOCK_ROWS = 256
 _FIELD_NAME = re.compile(r"[A-Z/][A-Z0-9_/]*")
 _ASK_FOR_FIELD_NAMES = "In SE16, choose Settings > User Parameters > Field Name, and export it again with all fields."
 
 Row = tuple[str, ...]
 Origin = tuple[str, int]  # As in a `Link`.
-_Block = tuple[list[int], dict[str, list[str]]]  # The numbers of some rows, and their cells by field.
+_UNPACKER = msgspec.msgpack.Decoder(tuple[list[int], dict[str, list[str]]])
+
+
+class Block(NamedTuple):
+    """Some rows. Packed, they take little memory, and no time to cache."""
+
+    keys: list[str]  # The distinct values of the table's first field.
+    packed: bytes  # The rows' numbers, and their cells by field.
 
 
 @dataclass
@@ -41,13 +50,14 @@ class Export:
     code_page: str = ""
     rows: int = 0
     active_rows: int = 0
-    blocks: list[bytes] = field(default_factory=list)  # Packed, they take a sixth of the memory.
+    blocks: list[Block] = field(default_factory=list)
 
 
 class Tables:
     """The rows of all exports, by table. A table that was not exported has none, and an absent field is empty."""
 
-    def __init__(self, exports: Iterable[Export]) -> None:
+    def __init__(self, exports: Iterable[Export], keys: Set[str] | None = None) -> None:
+        self._keys = keys
         self.exports: dict[str, list[Export]] = {}
         for export in exports:
             if export.table:
@@ -56,21 +66,30 @@ class Tables:
     def __contains__(self, table: str) -> bool:
         return table in self.exports
 
+    def about(self, keys: Set[str]) -> "Tables":
+        """Only the rows that have one of these in the table's first field."""
+        return Tables(chain.from_iterable(self.exports.values()), keys)
+
     def rows(self, table: str, fields: str) -> Iterator[Row]:
-        for _, _, rows in self._blocks(table, fields):
-            yield from rows
+        return chain.from_iterable(rows for _, rows in self._blocks(table, fields))
 
     def placed_rows(self, table: str, fields: str) -> Iterator[tuple[Origin, Row]]:
-        for place, numbers, rows in self._blocks(table, fields):
-            yield from zip(zip(repeat(place), numbers), rows, strict=True)
+        return chain.from_iterable(zip(origins, rows, strict=True) for origins, rows in self._blocks(table, fields))
 
-    def _blocks(self, table: str, fields: str) -> Iterator[tuple[str, list[int], Iterator[Row]]]:
+    def _blocks(self, table: str, fields: str) -> Iterator[tuple[Iterator[Origin], Iterator[Row]]]:
         for export in self.exports.get(table, ()):
             place = f"{export.place}, {export.unit}"
-            for block in export.blocks:
-                numbers, cells = msgspec.msgpack.decode(block, type=_Block)
+            for keys, packed in export.blocks:
+                if self._keys is not None and self._keys.isdisjoint(keys):
+                    continue
+                numbers, cells = _UNPACKER.decode(zlib.decompress(packed))
                 columns = [cells.get(name) or [""] * len(numbers) for name in fields.split()]
-                yield place, numbers, zip(*columns, strict=True)
+                origins, rows = zip(repeat(place), numbers), zip(*columns, strict=True)
+                if self._keys is None:
+                    yield origins, rows
+                else:
+                    is_wanted = list(map(self._keys.__contains__, next(iter(cells.values()))))
+                    yield compress(origins, is_wanted), compress(rows, is_wanted)
 
 
 def number_of(text: str) -> int:
@@ -140,14 +159,18 @@ def _take_rows(export: Export, table: Table, header: Sequence[str], grid: Grid) 
         numbers, rows = zip(*block, strict=True)
         if set(map(len, rows)) != {len(names)}:
             rows = tuple(_fitted(row, len(names), grid, number) for number, row in block)
-        versions = list(map(str.strip, map(version_of, rows)))
-        for odd in {version for version in set(versions) if len(version) > 1 and version.upper() != table.version}:
-            raise _misaligned(grid, numbers[versions.index(odd)])
-        is_active = list(map("A".__eq__, versions))
+        versions = list(map(version_of, rows))
+        meanings = {cell: cell.strip().upper() for cell in set(versions)}
+        for cell, version in meanings.items():
+            if len(version) == 1:
+                export.rows += versions.count(cell)
+            elif version not in ("", table.version):  # A blank row, or the header of another page.
+                raise _misaligned(grid, numbers[versions.index(cell)])
+        is_active = list(map({cell for cell, version in meanings.items() if version == "A"}.__contains__, versions))
         active = list(compress(rows, is_active))
         cells = {name: _column(name, header[index], map(itemgetter(index), active)) for name, index in wanted.items()}
-        export.blocks.append(msgspec.msgpack.encode((list(compress(numbers, is_active)), cells)))
-        export.rows += sum(map((1).__eq__, map(len, versions)))
+        packed = msgspec.msgpack.encode((list(compress(numbers, is_active)), cells))
+        export.blocks.append(Block(list(set(cells[table.fields[0]])), zlib.compress(packed, level=1)))
         export.active_rows += len(active)
 
 

@@ -9,8 +9,14 @@ from sys import intern
 
 from bearings_graph.reading import ColumnLink
 from bearings_graph.sap.exports import Tables, number_of
-from bearings_graph.sap.routines import LOOKUP_RULES
 
+# Rules that read another object with no code: their table, its field that names the object, and the object's type.
+LOOKUP_RULES = [
+    ("RSTRANSTEPMASTER", "IOBJNM", "IOBJ"),
+    ("RSTRANSTEPODSO", "ODSOBJECT", "ODSO"),
+    ("RSTRANSTEPADSO", "ADSONM", "ADSO"),
+]
+TABLES = ["RSTRANFIELD", "RSTRANRULE", "RSTRANSTEPCNST", *(table for table, _, _ in LOOKUP_RULES)]
 _WORDS = {
     "MASTER": "read from master data",
     "ODSO": "read from a DataStore",
@@ -62,12 +68,18 @@ class Mappings:
     def source_fields(self, id: str) -> list[str]:
         return [field for fields in self._inputs[id].values() for field in fields]
 
+    def target_fields(self, id: str) -> list[str]:
+        return [field for _, fields in self._filling_rules(id) for field in fields]
+
+    def _filling_rules(self, id: str) -> list[tuple[int, tuple[str, ...]]]:
+        """Not that of a start routine, which changes the source's rows before any other."""
+        types = self._types[id]
+        return sorted(rule for rule in self._outputs[id].items() if types.get(rule[0]) != "START")
+
     def links(self, id: str, source: str, has_row_routines: bool) -> Iterator[ColumnLink]:
         inputs, types, wordings = self._inputs[id], self._types[id], self._wordings[id]
-        for rule, columns in sorted(self._outputs[id].items()):
+        for rule, columns in self._filling_rules(id):
             type = types.get(rule, "")
-            if type == "START":  # It changes the source's rows, before any rule.
-                continue
             wording = wordings.get(rule) or _wording(type)
             # The rule of an end or expert routine lists every field on both sides, and pairs none.
             is_whole_row = type in ("END", "EXPERT") or (not type and has_row_routines and len(columns) > 1)

@@ -75,6 +75,10 @@ class Objects:
             return each.family.name.lower()
         return self._providers.get(each.name) or _KINDS.get(likely_type, "provider")
 
+    def read_through(self, table: str) -> Object:
+        each, type = self.behind(table)
+        return self.provider(each.name, type) if type else each
+
     def behind(self, table: str) -> tuple[Object, str]:
         """The object that a database table belongs to, and its type. Any other table is an object itself."""
         table = table.upper()

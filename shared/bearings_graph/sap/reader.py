@@ -1,20 +1,22 @@
 """Reads a folder of exports, or one such file. Any subset of the tables will do."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+
+import msgspec
 
 from bearings.errors import UserError
 from bearings.settings.lineage import LineageSource
 from bearings.wording import counted, listed, shortened
 from bearings_graph.code_files import check_link_count, encoding_notice
-from bearings_graph.reading import Details, Link, Reading
+from bearings_graph.reading import Link, Reading
+from bearings_graph.sap import mappings
 from bearings_graph.sap.catalog import TABLES
-from bearings_graph.sap.columns import Columns
+from bearings_graph.sap.columns import columns_in
+from bearings_graph.sap.details import Inventory, Step
 from bearings_graph.sap.exports import Export, Tables, exports_in
 from bearings_graph.sap.loads import Load, loads_in
-from bearings_graph.sap.mappings import Mappings
-from bearings_graph.sap.objects import Object, Objects, names_of
+from bearings_graph.sap.objects import Objects, names_of
 from bearings_graph.sap.routines import Logic, logic_of
 from bearings_graph.sap.texts import Texts
 
@@ -44,9 +46,9 @@ def read_sap(source: LineageSource, files: Sequence[Path], report: Callable[[str
 
 
 def _lineage(label: str, tables: Tables) -> Reading:
-    objects, texts, mappings = Objects(), Texts(tables), Mappings(tables)
-    loads = loads_in(tables, objects)
-    logic = logic_of(loads, tables, objects, mappings.filled_by)
+    objects, texts = Objects(), Texts(tables)
+    loads = list({load.id or load: load for load in loads_in(tables, objects)}.values())  # Exports may overlap.
+    logic = logic_of(loads, tables, objects)
     ends = [end for load in loads for end in (load.source, load.target)]
     names = names_of(dict.fromkeys([*ends, *(lookup.source for each in logic.values() for lookup in each.lookups)]))
     reading = Reading(label, "sap", unit="statement")
@@ -54,37 +56,25 @@ def _lineage(label: str, tables: Tables) -> Reading:
         reading.table_kinds[name] = objects.kind_of(each, texts.types.get(each.name, ""))
         if each in texts.of_objects:
             reading.tables[name] = texts.of_objects[each]
-    details: defaultdict[Object, Details] = defaultdict(Details)
-    used: defaultdict[Object, list[str]] = defaultdict(list)
-    keys: defaultdict[Object, set[str]] = defaultdict(set)
-    for load in {load.id or load: load for load in loads}.values():  # Exports may overlap.
-        reading.links.append(Link(names[load.source], names[load.target], *load.origin, load.process))
-        its_logic, inside = logic.get(load.id), details[load.target]
-        has_row_routines = bool(its_logic and its_logic.row_routines)
-        inside.column_links += mappings.links(load.id, names[load.source], has_row_routines)
-        used[load.source] += mappings.source_fields(load.id)
-        keys[load.target] |= mappings.keys[load.id]
-        if its_logic:
-            _add_logic(reading, inside, load, its_logic, names)
-    columns = Columns(tables, objects, texts)
-    for each, name in names.items():
-        inside = details[each]
-        inside.columns = columns.of(each, [*(link.column for link in inside.column_links), *used[each]], keys[each])
-        if inside.columns or inside.code or inside.caveats:
-            reading.details[name] = inside
+    steps = []
+    for load in loads:
+        source, target, its = names[load.source], names[load.target], logic.get(load.id) or Logic()
+        reading.links.append(Link(source, target, *load.origin, load.process))
+        reading.links += [Link(names[read], target, *origin, process, True) for read, process, origin in its.lookups]
+        reading.unread += [f"{place} {number}, loading {target}: {doubt}" for (place, number), doubt in its.doubts]
+        if load.id:
+            steps.append(Step(load.id, source, target, its.code, list(_caveats(load, its)), bool(its.row_routines)))
+    rules = [export for table in mappings.TABLES for export in tables.exports.get(table, ())]
+    reading.deferred = msgspec.msgpack.encode(Inventory(steps, columns_in(tables, objects, texts, names), rules))
     return reading
 
 
-def _add_logic(reading: Reading, details: Details, load: Load, logic: Logic, names: Mapping[Object, str]) -> None:
-    target = names[load.target]
-    reading.links += [Link(names[source], target, *origin, process, True) for source, process, origin in logic.lookups]
-    reading.unread += [f"{place} {number}, loading {target}: {doubt}" for (place, number), doubt in logic.doubts]
-    details.code += logic.code
+def _caveats(load: Load, logic: Logic) -> Iterator[str]:
     if logic.row_routines:
-        details.caveats.append(f"The {' and '.join(logic.row_routines)} of {load.process} can change any column")
+        yield f"The {' and '.join(logic.row_routines)} of {load.process} can change any column"
     if logic.absent:
-        details.caveats.append(f"Not exported, so not searched for look-ups: {listed(logic.absent)} of {load.process}")
-    details.caveats += [doubt for _, doubt in logic.doubts]
+        yield f"Not exported, so not searched for look-ups: {listed(logic.absent)} of {load.process}"
+    yield from (doubt for _, doubt in logic.doubts)
 
 
 def _what_was_read(exports: Sequence[Export]) -> Iterator[str]:
