@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from bearings.errors import UserError
 from bearings.names import key_of
 from bearings.wording import listed
+from bearings_registry.catalog import Entry
 from bearings_registry.plan import Item, Plan
 from bearings_registry.verification.finishing import check_finishing
 from bearings_registry.verification.standing import table_name
@@ -29,17 +30,18 @@ def record_progress(plan: Plan, change: Change, note: str = "") -> None:
 
 def enforce(plan: Plan, changes: Sequence[Change]) -> list[str]:
     """Outdate the verdicts that the changes outdate, and refuse what may not be written. Returns remarks."""
+    _check_aliases(plan, changes)
     finishing: list[Item] = []
-    remarks: list[str] = []
+    carried_over: list[tuple[Change, Item]] = []
     for change in filter(None, changes):
-        _check_aliases(plan, change)
         is_renamed = _renames_table(plan, change)
         _guard_verdict(change, is_renamed)
         if change.status.is_migrated and change.status != change.item.status:
             finishing.append(change.result())
         elif change.status.is_migrated:
-            remarks += _check_still_finished(plan, change, is_renamed)
-    return [*check_finishing(plan, finishing), *remarks[:3], *_shared_pg_objects(plan, changes)]
+            carried_over += [(change, item) for item in _new_tables(plan, change, is_renamed)]
+    remarks = [*check_finishing(plan, finishing), *_check_carried_over(plan, carried_over)]
+    return [*remarks, *_shared_pg_objects(plan, changes)]
 
 
 def _renames_table(plan: Plan, change: Change) -> bool:
@@ -62,44 +64,54 @@ def _guard_verdict(change: Change, is_renamed: bool) -> None:
     verdict = change.item.record.verification
     if change.result().record.verification != verdict:
         raise UserError(f"That would change the verdict on {change.item.name}, which only verify_object writes.")
-    is_reopened = change.item.status.category == "done" and change.status.category != "done"
     # The mark is in the verdict, so that it stays when the change is undone.
-    if verdict and not verdict.get("stale") and (is_reopened or is_renamed):
-        change.set_verification({**verdict, "stale": "reopened" if is_reopened else "table renamed"})
+    if verdict and not verdict.get("stale") and (change.reopens or is_renamed):
+        change.set_verification({**verdict, "stale": "reopened" if change.reopens else "table renamed"})
 
 
-def _check_still_finished(plan: Plan, change: Change, is_renamed: bool) -> list[str]:
-    """To point a finished record at another table finishes that table."""
+def _new_tables(plan: Plan, change: Change, is_renamed: bool) -> list[Item]:
+    """The result, as each table of the lineage or of the database that the record did not stand for before."""
     if change.values.keys().isdisjoint({"pg_object", "aliases"}):
         return []
-    before = plan.tables_of(change.item)
-    gained = [item for item in _as_tables(plan, change) if item.key not in (*before, change.item.key)]
+    before = {change.item.key, *plan.tables_of(change.item)}
+    gained = [item for item in _as_tables(plan, change) if item.key not in before]
+    return gained or ([change.result()] if is_renamed else [])
+
+
+def _check_carried_over(plan: Plan, tables: Sequence[tuple[Change, Item]]) -> list[str]:
+    """To point a finished record at another table finishes that table. The usual way out would verify the old one."""
     try:
-        return check_finishing(plan, gained or ([change.result()] if is_renamed else []))
+        return check_finishing(plan, [item for _, item in tables])
     except UserError as error:
+        names = listed(dict.fromkeys(change.item.name for change, _ in tables))
         raise UserError(
-            f"{change.item.name} is {change.status.name}, and this would carry that over to a table that is not "
-            f"verified, so nothing was written. Set an unfinished status in the same call, run verify_object, and "
-            f"finish it again. If its table in Postgres is still {table_name(change.item)}, keep that as pg_object."
+            f"{names}: this would carry a finished status over to a table that is not verified, so nothing was "
+            "written. Set an unfinished status in the same call, run verify_object, and finish it again. "
+            f"If the table in Postgres is still {table_name(tables[0][0].item)}, keep that as pg_object."
         ) from error
 
 
-def _check_aliases(plan: Plan, change: Change) -> None:
+def _check_aliases(plan: Plan, changes: Sequence[Change]) -> None:
     """A name that two records claim would hide one of them, or break both."""
-    if "aliases" not in change.values:
-        return
-    item = change.item
-    for alias in sorted(set(change.result().record.aliases) - set(item.record.aliases)):
-        for other in (*plan.catalog.by_object[key_of(alias)], *plan.catalog.by_alias[key_of(alias)]):
-            if other != item.entry:
-                way = (
-                    f"merge {other.file} and {item.entry.file} into one file by hand"
-                    if item.entry
-                    else f'update {other.record.name} instead, with fields={{"aliases": "{item.name}"}}'
-                )
-                raise UserError(
-                    f"{alias} already has a record, {other.file}, so nothing was written. If it is one table, {way}."
-                )
+    takers: dict[str, Item] = {}
+    for change in (change for change in changes if "aliases" in change.values):
+        item = change.item
+        for alias in sorted(set(change.result().record.aliases) - set(item.record.aliases)):
+            key = key_of(alias)
+            if (first := takers.setdefault(key, item)) is not item:
+                raise UserError(f"{alias} cannot be an alias of both {first.name} and {item.name}. Give it to one.")
+            for other in (*plan.catalog.by_object[key], *plan.catalog.by_alias[key]):
+                if other != item.entry:
+                    raise _alias_taken(alias, item, other)
+
+
+def _alias_taken(alias: str, item: Item, other: Entry) -> UserError:
+    way = (
+        f"merge {other.file} and {item.entry.file} into one file by hand"
+        if item.entry
+        else f'update {other.record.name} instead, with fields={{"aliases": "{item.name}"}}'
+    )
+    return UserError(f"{alias} already has a record, {other.file}, so nothing was written. If it is one table, {way}.")
 
 
 def _shared_pg_objects(plan: Plan, changes: Sequence[Change]) -> Iterator[str]:
