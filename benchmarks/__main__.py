@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.lab import Lab
 
-PARTS = ("definitions", "startup", "lineage", "registry", "svn", "calculator")
+PARTS = ("definitions", "startup", "lineage", "sap", "sql", "registry", "svn", "postgres", "verification", "calculator")
 
 
 def main() -> int:

@@ -15,7 +15,9 @@ _OPTIONS = [
     click.option("--config", metavar="FILE", help="The team's bearings.yaml. Default: the nearest from here upward."),
     click.option("--registry", metavar="PATH_OR_URL", help="Where the records are."),
     click.option("--store", metavar="KIND", help="folder, svn, git or postgres."),
-    click.option("--lineage", metavar="PATH", multiple=True, help="A sheet, SQL, dbt or OpenLineage file. Repeatable."),
+    click.option(
+        "--lineage", metavar="PATH", multiple=True, help="A sheet, SAP exports, SQL, dbt or OpenLineage. Repeatable."
+    ),
     click.option("--database", metavar="URL", help="The target database: a Postgres URL, or a DuckDB file."),
     click.option("--extracts", metavar="DIR", help="The folder of SAP extracts to verify against."),
     click.option("--user", metavar="NAME", help="Who claims and writes. Default: the login name."),

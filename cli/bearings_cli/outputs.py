@@ -6,13 +6,14 @@ from bearings.errors import UserError
 from bearings.paths import typed_path
 from bearings.settings.flags import Settings
 from bearings.settings.project import load_project
+from bearings_graph.kinds import files_of
 
 
 def check_is_no_input(settings: Settings, file: str) -> None:
     project, path = load_project(settings), typed_path(file)
-    for source in project.lineage:
+    for read in (each for source in project.lineage for each in files_of(source)):
         with suppress(OSError):
-            if source.path.samefile(path):
+            if read.samefile(path):
                 raise UserError(f"The lineage is read from {file}, and this would replace it. Name another file.")
     with suppress(OSError):
         if project.database and project.database.extracts and project.database.extracts.samefile(path.parent):

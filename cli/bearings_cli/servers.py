@@ -8,7 +8,7 @@ from bearings.tools.server import Server
 from bearings.tools.toolset import Toolset, joined
 from bearings.workspace import Workspace
 
-SERVERS = ("registry", "lineage", "context", "calculator")
+SERVERS = ("registry", "lineage", "database", "context", "calculator")
 
 
 def server(name: str) -> Server:

@@ -1,6 +1,7 @@
 """All that the command may use of the registry."""
 
 from bearings_registry.board import write_board
+from bearings_registry.checks.batch import NO_EXTRACT, Finding, to_verify, verified
 from bearings_registry.limits import RECORD_BYTES
 from bearings_registry.phrases import broken_files
 from bearings_registry.plan import NOT_STATUSES, Item, Plan
@@ -12,8 +13,21 @@ from bearings_registry.replica import Replica
 from bearings_registry.statuses import DEFAULT_STATUSES, Status
 from bearings_registry.stores import open_store, programs
 from bearings_registry.stores.checkout import Checkout, checkout_of
-from bearings_registry.stores.interface import AS_A_COPY, Changes, Commit, Conflict, Store, Unknown, Write
+from bearings_registry.stores.folder.journal import Journal
+from bearings_registry.stores.interface import (
+    AS_A_COPY,
+    Changes,
+    Commit,
+    Conflict,
+    FileChange,
+    Revision,
+    Store,
+    Unknown,
+    Write,
+)
+from bearings_registry.verification.extracts import file_stem
 from bearings_registry.verification.standing import standing_of
+from bearings_registry.verification.verdict import Verdict
 from bearings_registry.writes.change import Change, Decision
 from bearings_registry.writes.ownership import give, is_held_by_another, named_owner, new_owners
 from bearings_registry.writes.transitions import enforce, record_progress
@@ -23,6 +37,7 @@ __all__ = [
     "DEFAULT_STATUSES",
     "NOBODY",
     "NOT_STATUSES",
+    "NO_EXTRACT",
     "PROGRESS_KEYS",
     "RECORD_BYTES",
     "Change",
@@ -31,20 +46,26 @@ __all__ = [
     "Commit",
     "Conflict",
     "Decision",
+    "FileChange",
+    "Finding",
     "Item",
+    "Journal",
     "Plan",
     "Record",
     "Registry",
     "Replica",
+    "Revision",
     "Status",
     "Store",
     "Unknown",
+    "Verdict",
     "Write",
     "broken_files",
     "checkout_of",
     "edited",
     "enforce",
     "file_name",
+    "file_stem",
     "give",
     "is_held_by_another",
     "is_record_file",
@@ -56,5 +77,7 @@ __all__ = [
     "programs",
     "record_progress",
     "standing_of",
+    "to_verify",
+    "verified",
     "write_board",
 ]

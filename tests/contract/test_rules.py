@@ -5,23 +5,32 @@ import re
 import subprocess
 import sys
 
+import duckdb
 import pytest
 
+from bearings_cli.servers import SERVERS
 from tests.contract.reference import ROOT, expected_files, toolsets
 from tests.support.running import BEARINGS
 from tests.support.samples import SMALL_CHAIN, write_links
 from tests.support.wire import Host
 
-BUDGET_BYTES = {"registry": 3_300, "lineage": 1_700, "context": 1_000, "calculator": 500}
-VERBS = ("get", "list", "find", "search", "check", "claim", "release", "update", "add", "convert", "calculate")
-WRITES = {"claim_object", "release_object", "update_objects", "add_note"}
+BUDGET_BYTES = {"registry": 4_200, "lineage": 2_100, "context": 1_000, "calculator": 500}
+BYTES_ADDED_BY_A_DATABASE = {"registry": 650, "database": 1_250}
+VERBS = (
+    *("get", "list", "find", "search", "check", "describe", "read", "summarize", "convert", "calculate"),
+    *("claim", "release", "update", "add", "undo", "verify"),
+)
+WRITES = {"claim_object", "claim_next", "release_object", "update_objects", "add_note", "undo_change", "verify_object"}
 
 
 @pytest.fixture(scope="module", params=["handshake", "2026-07-28"])
 def host(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("project")
     sheet = write_links(folder / "deps.csv", [*SMALL_CHAIN, ("/BIC/AZ01", "Счёт")])
-    command = [*BEARINGS, "serve", *BUDGET_BYTES, "--lineage", sheet, "--registry", folder / "status"]
+    with duckdb.connect(folder / "target.duckdb") as database:
+        database.execute("create table b (id int)")
+    flags = ["--lineage", sheet, "--registry", folder / "status", "--database", folder / "target.duckdb"]
+    command = [*BEARINGS, "serve", *SERVERS, *flags, "--extracts", folder]
     with Host(command, modern=request.param != "handshake") as host:
         yield host
 
@@ -31,19 +40,26 @@ def test_snapshots_and_the_tool_reference_are_current():
         assert path.read_text(encoding="utf-8") == text, "Run: python -m tests.contract.reference"
 
 
-@pytest.mark.parametrize("server", BUDGET_BYTES)
+@pytest.mark.parametrize("server", SERVERS)
 def test_a_server_keeps_to_its_budget(server):
-    toolset = toolsets()[server]
-    definitions = json.dumps([tool.definition() for tool in toolset.tools], separators=(",", ":"))
-    assert len(definitions) <= BUDGET_BYTES[server]
-    assert re.fullmatch(r".{20,249}", toolset.instructions)
+    def size(toolset):
+        return (
+            len(json.dumps([tool.definition() for tool in toolset.tools], separators=(",", ":")))
+            if toolset.tools
+            else 0
+        )
+
+    plain, with_database = toolsets(database="")[server], toolsets()[server]
+    assert size(plain) <= BUDGET_BYTES.get(server, 0)
+    assert size(with_database) - size(plain) <= BYTES_ADDED_BY_A_DATABASE.get(server, 0)
+    assert re.fullmatch(r".{20,249}", plain.instructions)
 
 
 def test_every_tool_is_verb_first_flat_and_says_whether_it_writes(host):
     tools = host.request("tools/list")["result"]["tools"]
     defined = [tool.definition() for toolset in toolsets().values() for tool in toolset.tools]
     assert [{key: tool[key] for key in tool if key != "annotations"} for tool in tools] == defined
-    assert len({tool["name"] for tool in tools}) == len(tools) == 19
+    assert len({tool["name"] for tool in tools}) == len(tools) == 27
     assert re.fullmatch(r".{20,249}", host.greeting["instructions"])
     for tool in tools:
         assert tool["name"].startswith(VERBS)
@@ -92,7 +108,8 @@ def test_a_resource_completes_names_and_reads_one(host, kind, answer):
 def test_starting_the_servers_loads_no_heavy_library():
     program = (
         "import sys; from tests.contract.reference import toolsets; toolsets(); "
-        "print({'mcp', 'openpyxl', 'python_calamine', 'sqlglot', 'flint', 'rustworkx', 'psycopg'} & sys.modules.keys())"
+        "print({'mcp', 'openpyxl', 'python_calamine', 'sqlglot', 'flint', 'rustworkx', 'psycopg', 'duckdb'} "
+        "& sys.modules.keys())"
     )
     result = subprocess.run(
         [sys.executable, "-c", program], cwd=ROOT, capture_output=True, encoding="utf-8", check=True

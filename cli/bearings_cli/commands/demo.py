@@ -19,7 +19,7 @@ from bearings_registry.api import write_board
 @click.argument("folder", metavar="[DIR]", default="bearings-demo", type=click.Path(file_okay=False, path_type=Path))
 @with_settings
 def demo(settings: Settings, folder: Path) -> None:
-    """Make a sample migration in DIR, and talk to all four servers about it."""
+    """Make a sample migration in DIR, and talk to the servers about it."""
     from bearings_cli.demo.conversation import play
 
     console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
@@ -28,11 +28,11 @@ def demo(settings: Settings, folder: Path) -> None:
     console.print(_prepared(folder))
     # Only what is personal is passed on: the demo must never write to a real registry.
     personal = {"--user": user, "--location": settings.location, "--timezone": settings.timezone}
-    anyio.run(play, console, [f"--config={config}", *(f"{flag}={value}" for flag, value in personal.items())])
+    anyio.run(play, console, folder, [f"--config={config}", *(f"{flag}={value}" for flag, value in personal.items())])
     write_board(Workspace(Settings(config=str(config))), Call(user), board)
     console.print(
         f"\nThe whole migration on one page: {board}\n"
-        "To ask these things in your own chat, connect a host and restart it:\n"
+        "To ask these things in your own chat, quit your host and connect it:\n"
         f'  bearings install claude-desktop --config "{config}"\n'
         "The other hosts are codex, kilo, claude-code, cursor and vscode."
     )
@@ -42,7 +42,7 @@ def _prepared(folder: Path) -> str:
     """Make the sample unless it is there already; nothing of the user's is overwritten."""
     config = folder / FILE_NAME
     try:
-        if config.is_file() and config.read_text(encoding="utf-8", errors="replace") == migration.SETTINGS:
+        if config.is_file() and config.read_text(encoding="utf-8", errors="replace").startswith(migration.MARK):
             return f"Going on with the sample migration in {folder}"
         if folder.exists() and any(folder.iterdir()):
             raise UserError(f"{folder} holds other files. Name a new or empty folder: bearings demo DIR")

@@ -16,7 +16,7 @@ from bearings_cli.hosts.catalog import HOSTS
 from bearings_cli.hosts.launch import command_for, pinned
 from bearings_cli.hosts.program import program
 from bearings_cli.options import with_settings
-from bearings_cli.servers import SERVERS
+from bearings_cli.servers import SERVERS, server
 
 
 @click.command()
@@ -40,11 +40,13 @@ def doctor(settings: Settings) -> None:
 
 
 def _own_servers(settings: Settings, project: Project | None) -> list[Configured]:
-    """All four, for settings that no host has yet."""
+    """Those that `install` would add, for settings that no host has yet."""
     must_answer = {"registry": bool(project and names_registry(project)), "lineage": bool(project and project.lineage)}
-    # Any user of the machine can read a command line, and a registry's URL may hold a password.
-    env, flags = {**os.environ, "BEARINGS_REGISTRY": settings.registry}, replace(settings, registry="")
+    # Any user of the machine can read a command line, and a URL may hold a password.
+    env = {**os.environ, "BEARINGS_REGISTRY": settings.registry, "BEARINGS_DATABASE": settings.database}
+    flags = replace(settings, registry="", database="")
     return [
         Configured((name,), command_for(program(), [name], flags), env, settings, must_answer.get(name, True))
         for name in SERVERS
+        if not project or server(name).is_on(project)
     ]

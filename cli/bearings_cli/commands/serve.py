@@ -18,7 +18,7 @@ from bearings_cli.servers import server, toolset_of
 def serve(
     settings: Settings, names: tuple[str, ...], http: str | None, tokens: str | None, allow_host: tuple[str, ...]
 ) -> None:
-    """Run servers for a host: registry, lineage, context, calculator.
+    """Run servers for a host: registry, lineage, database, context, calculator.
 
     Several names share one process.
     """

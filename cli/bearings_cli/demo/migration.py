@@ -3,21 +3,28 @@
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from bearings.names import key_of
 from bearings.settings.flags import FILE_NAME
-from bearings_registry.api import edited, file_name, new_record
+from bearings_cli.demo import sap_exports, warehouse
+from bearings_cli.demo.history import Work, write_history
 from bearings_tables.writing import write_table
 
-SETTINGS = """\
-# A made-up migration, written by `bearings demo`.
+MARK = "# A made-up migration, written by `bearings demo`."
+_SETTINGS = f"""\
+{MARK}
+title: SAP BW to Postgres
 registry:
   path: status
 lineage:
   - dependencies.xlsx
+  - sap
+"""
+_DATABASE_SETTINGS = f"""\
+database:
+  url: {warehouse.DATABASE}
+  extracts: {warehouse.EXTRACTS}
 """
 
 
@@ -78,10 +85,10 @@ class _Table:
 
 
 def generate(folder: Path) -> None:
-    """Write bearings.yaml, the dependency sheet and the records."""
+    """Write the sheet, the SAP exports, the target with its extracts, the records and bearings.yaml."""
     chance = random.Random(_SEED)
     tables = _tables(chance)
-    (folder / "status").mkdir(parents=True, exist_ok=True)
+    sap_exports.write_exports(folder / "sap", {table.name: [each.name for each in table.sources] for table in tables})
     rows = [
         (table.name, table.description, source, f"DTP_{table.area.code}_{table.level:02}" if source else "")
         for table in tables
@@ -89,9 +96,17 @@ def generate(folder: Path) -> None:
     ]
     header = ["Target table", "Target description", "Source table", "Process"]
     write_table(str(folder / "dependencies.xlsx"), "Dependencies", header, rows)
-    for file, content in _records(tables, chance):
-        (folder / "status" / file).write_bytes(content)
-    (folder / FILE_NAME).write_text(SETTINGS, encoding="utf-8")
+    levels = {table.name: table.level for table in tables}
+    works = sorted(_works(tables, chance), key=lambda work: levels[work.name])
+    verdicts, settings = {}, _SETTINGS
+    if warehouse.is_available():
+        finished = [work.name for work in works if work.status == "finished"]
+        warehouse.load(folder, finished)
+        # The team has not been given an extract of every table.
+        verdicts = {name: warehouse.write_extract(folder, name) for place, name in enumerate(finished) if place % 5}
+        settings += _DATABASE_SETTINGS
+    write_history(folder / "status", works, verdicts)
+    (folder / FILE_NAME).write_text(settings, encoding="utf-8")
 
 
 def _tables(chance: random.Random) -> list[_Table]:
@@ -122,13 +137,13 @@ def _name(area: _Area, level: int, earlier: list[_Table]) -> str:
     return f"{stem}{sum(table.name.startswith(stem) for table in earlier) + 1:02}"
 
 
-def _records(tables: list[_Table], chance: random.Random) -> Iterator[tuple[str, bytes]]:
+def _works(tables: list[_Table], chance: random.Random) -> Iterator[Work]:
     """Work has moved up from the sources, further in some areas than in others."""
-    now, done = datetime.now().astimezone(), set()
+    done = set()
     for table in tables:
         waits = sum(source.name not in done for source in table.sources)
         if not waits and table.level <= table.area.levels_done:
-            status, days = "finished", 90 - 6 * table.level
+            status, days = "finished", 1 + table.level % 4
             done.add(table.name)
         elif waits <= 1 and table.level <= table.area.levels_done + 3 and chance.random() < 0.55:
             status, days = (
@@ -138,14 +153,7 @@ def _records(tables: list[_Table], chance: random.Random) -> Iterator[tuple[str,
         else:
             continue
         owner = table.area.owner if chance.random() < 0.8 else chance.choice(_AREAS).owner
-        claimed = now - timedelta(days=days, minutes=chance.randrange(600))
-        values = {
-            "pg_object": "dwh." + table.name.lower().removeprefix("/bic/a"),
-            "status": status,
-            "owner": owner,
-            "claimed_at": claimed.isoformat(timespec="seconds"),
-        }
+        days_held = days + chance.randrange(600) / 1_440
         remarks = {"finished": _DONE_NOTES, "blocked": _BLOCKED_NOTES}.get(status)
-        notes = [f"{claimed + timedelta(days=1):%Y-%m-%d} {owner}: {chance.choice(remarks)}"] if remarks else []
-        file = file_name(key_of(table.name))
-        yield file, edited(file, new_record(table.name), values, notes)
+        sources = [source.name for source in table.sources]
+        yield Work(table.name, sources, status, owner, chance.choice(remarks) if remarks else "", days_held)

@@ -11,6 +11,7 @@ from bearings.settings.project import Project, load_project
 from bearings.wording import counted, listed
 from bearings.workspace import Workspace
 from bearings_cli.checkouts import uncommitted_records
+from bearings_cli.doctor.database import check_database
 from bearings_cli.doctor.report import Report
 from bearings_cli.hosts.tool_names import unknown_tools
 from bearings_cli.terminal import long_call
@@ -25,6 +26,7 @@ def check_project(settings: Settings, report: Report) -> Project | None:
     """Goes on after a problem as far as it can, so that one run shows them all."""
     if project := _check_settings(settings, report):
         _check_registry(project, _check_lineage(project, report), report)
+        check_database(project, report)
     return project
 
 

@@ -8,21 +8,20 @@ from bearings.workspace import Workspace
 from bearings_registry.prompts import PROMPTS
 from bearings_registry.tools.board import BoardTools
 from bearings_registry.tools.reading import ReadingTools
+from bearings_registry.tools.verifying import VerifyingTools
 from bearings_registry.tools.writing import WritingTools
 
 
 def _toolset(workspace: Workspace) -> Toolset:
-    offered = joined(
-        [ReadingTools(workspace).toolset(), WritingTools(workspace).toolset(), BoardTools(workspace).toolset()]
-    )
+    offered = joined([tools(workspace).toolset() for tools in (ReadingTools, WritingTools, VerifyingTools, BoardTools)])
     return replace(offered, prompts=PROMPTS).without(offered.withheld)
 
 
 SERVER = Server(
     name="registry",
     instructions="The team's shared record of this data migration: each table's status, owner, notes and history; "
-    "what is ready to take next; claim, release and finish work.",
-    topic="statuses, owners, notes, what to take next",
+    "what to take next; claim, verify, finish and undo work; progress and forecast.",
+    topic="statuses, owners, notes, what to take next, verification, progress",
     tools=_toolset,
     trial=("list_objects", {}),
     reads_project=True,

@@ -1,5 +1,1 @@
-"""Whether a finished table is true.
-
-`checking` compares it with its extract, which `extracts` finds, and commits a `verdict`. `standing` says whether that
-verdict still holds, and `finishing` applies it to a change of status.
-"""
+"""What a record's `verdict` is worth: `standing` says whether it still holds, and `finishing` what that allows."""

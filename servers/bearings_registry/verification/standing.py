@@ -77,6 +77,9 @@ def _other_table(plan: Plan, item: Item, verdict: Verdict) -> str:
     verified, wanted = (key_of(name).replace('"', "") for name in (verdict.table, table_name(item)))
     if not f".{verified}".endswith(f".{wanted}"):
         return "table renamed"
+    database = plan.project.database
+    if database and not verified.startswith(f"{key_of(database.name)}.") and verified.count(".") > 1:
+        return "another database"
     return ""
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
+from datetime import datetime
 from typing import Any, Self
 
 from bearings.names import key_of
@@ -40,6 +41,12 @@ class Verdict:
     def repeats(self, other: "Verdict") -> bool:
         """Whether they differ only in when they were made, and by whom."""
         return replace(self, at=other.at, by=other.by) == other
+
+    def is_later_than(self, other: "Verdict") -> bool:
+        try:
+            return datetime.fromisoformat(self.at).astimezone() > datetime.fromisoformat(other.at).astimezone()
+        except (ValueError, OverflowError, OSError):
+            return False
 
     @property
     def headline(self) -> str:

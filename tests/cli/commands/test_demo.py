@@ -23,11 +23,22 @@ def test_the_sample_is_as_large_and_tangled_as_a_real_migration(tmp_path):
     assert re.match(r".* blocked, .* finished, .*\nOwners: (\w+ \d+, ){3}", registry.ask("list_objects"))
 
 
-def test_the_demo_talks_to_all_four_servers_and_leaves_a_real_registry_alone(home):
+def test_the_samples_verdicts_are_what_a_comparison_finds(tmp_path):
+    generate(tmp_path)
+    registry = Agent("registry", config=tmp_path)
+    verified = re.findall(r"^(\S+) \|.*\| verified", registry.ask("list_objects", status="finished"), re.MULTILINE)
+    for name in (verified[0], verified[-1]):
+        assert "The record has the same verdict" in registry.ask("verify_object", object=name)
+
+
+def test_the_demo_talks_to_every_server_and_leaves_a_real_registry_alone(home):
     demo = run_bearings("demo", "моя демо", env={**os.environ, "BEARINGS_REGISTRY": str(home / "real")})
     assert demo.returncode == 0, demo.stderr
     assert all(f"  {server}: " in demo.stdout for server in SERVERS)
+    assert "a look-up by start routine" in demo.stdout
+    assert re.search(r"(\S+): differs: 0 missing, 0 extra, 2 changed.*\1: match: 120 rows", demo.stdout, re.DOTALL)
     assert "Now ready: " in demo.stdout
+    assert "Forecast: done between" in demo.stdout
     assert "bearings install" in demo.stdout
     assert (home / "моя демо/board.html").exists()
     assert not (home / "real").exists()
@@ -40,13 +51,14 @@ def test_the_demo_overwrites_nothing(home):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("extra", ["", "[database]"])
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_the_demo_runs_when_installed_outside_the_checkout(tmp_path, source):
+def test_the_demo_runs_when_installed_outside_the_checkout(tmp_path, source, extra):
     uv = program("uv")
     package = f"git+{ROOT.as_uri()}"
     if source == "wheel":
         subprocess.run([uv, "build", "--quiet", "--out-dir", tmp_path, ROOT], check=True)
-        (package,) = tmp_path.glob("*.whl")
+        (package,) = (wheel.as_uri() for wheel in tmp_path.glob("*.whl"))
     command = [
         uv,
         "tool",
@@ -55,10 +67,11 @@ def test_the_demo_runs_when_installed_outside_the_checkout(tmp_path, source):
         sys.executable,
         "--compile-bytecode",
         "--from",
-        package,
+        f"bearings-mcp{extra} @ {package}",
         "bearings",
         "demo",
     ]
     demo = subprocess.run(command, cwd=tmp_path, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8")
     assert demo.returncode == 0, demo.stderr
     assert "Now ready: " in demo.stdout
+    assert (": match: " if extra else "With the extra bearings-mcp[database]") in demo.stdout

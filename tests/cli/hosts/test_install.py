@@ -212,8 +212,8 @@ def test_a_dry_run_shows_the_entries_and_no_other_servers_secret(project, host):
 @pytest.mark.parametrize(
     ("url", "written", "advice"),
     [
-        ("postgresql://anna:s3cret@db/plan", "postgresql://anna@db/plan", "PGPASSWORD"),
-        ("postgresql://anna:a@b/ s3cret@db:5433/plan", "postgresql://anna@db:5433/plan", "PGPASSWORD"),
+        ("postgresql://anna:s3cret@db/plan", "postgresql://anna@db/plan", "pgpass"),
+        ("postgresql://anna:a@b/ s3cret@db:5433/plan", "postgresql://anna@db:5433/plan", "pgpass"),
         ("postgresql://db/plan?password=s3cret&sslmode=require", "postgresql://db/plan?sslmode=require", "pgpass"),
         ("postgresql://db:5433/plan?user=a@b&password=s3cret", "postgresql://db:5433/plan?user=a@b", "pgpass"),
         ("https://anna:s3cret@git.example.com/plan.git", "https://anna@git.example.com/plan.git", "credential"),
@@ -237,6 +237,34 @@ def test_a_url_with_a_password_stays_in_its_variable_which_codex_forwards(projec
     assert "s3cret" not in output + file_of("codex").read_text(encoding="utf-8")
     assert command_of("codex", "registry")[-2:] == ["--store", "postgres"]
     assert "BEARINGS_REGISTRY" in entries_of("codex")["bearings-registry"]["env_vars"]
+
+
+def test_claude_desktop_gets_no_advice_that_needs_a_variable(project, monkeypatch):
+    monkeypatch.setenv("BEARINGS_REGISTRY", "postgresql://anna:s3cret@db/plan")
+
+    output = run("install", "claude-desktop")
+
+    assert "pgpass" in output
+    assert not any(word in output for word in ("s3cret", "PGPASSWORD", "BEARINGS_REGISTRY"))
+    assert command_of("claude-desktop", "registry")[-2:] == ["--registry", "postgresql://anna@db/plan"]
+
+
+@pytest.mark.parametrize("host", ["claude-desktop", "claude-code"])
+def test_a_host_that_rewrites_its_settings_must_be_quit_before_the_command(project, host):
+    for command in ("install", "uninstall"):
+        assert "quit it fully (in the tray too), run this command again, and only then" in run(command, host)
+
+
+def test_the_database_server_is_added_once_there_is_a_database(project):
+    run("install", "cursor")
+    assert "bearings-database" not in entries_of("cursor")
+
+    output = run("install", "cursor", "--database", "postgresql://reader:s3cret@db/dwh", "--extracts", "out")
+
+    assert "s3cret" not in output + file_of("cursor").read_text(encoding="utf-8")
+    expected = ["--database", "postgresql://reader@db/dwh", "--extracts", str(project / "out")]
+    assert command_of("cursor", "database")[-4:] == command_of("cursor", "registry")[-4:] == expected
+    assert "s3cret" not in run("install", "cursor", "--database", "host=db password=s3cret", status=1)
 
 
 def test_a_password_written_by_hand_is_not_shown_when_it_is_replaced(project):

@@ -1,0 +1,47 @@
+"""Prints, one to a line, everything that a user's script or host may rely on. It runs on every release."""
+
+import click
+
+from bearings.settings.flags import Settings
+from bearings.settings.project import _File
+from bearings_cli.main import bearings
+from bearings_cli.servers import SERVERS, toolset_of
+
+
+def commands(command, path):
+    yield path
+    for parameter in command.params:
+        for name in parameter.opts:
+            yield f"{path} {name}"
+            yield f"{path} {name} {'is a switch' if getattr(parameter, 'is_flag', False) else 'takes a value'}"
+            yield from (f"{path} {name} {choice}" for choice in getattr(parameter.type, "choices", ()))
+            if not parameter.required:
+                yield f"{path} {name} is optional"
+    yield f"{path} needs {[parameter.name for parameter in command.params if parameter.required]}"
+    if isinstance(command, click.Group):
+        context = click.Context(command)
+        for name in command.list_commands(context):
+            yield from commands(command.get_command(context, name), f"{path} {name}")
+
+
+def tools(server):
+    toolset = toolset_of([server], Settings(lineage=["dependencies.xlsx"]))
+    yield from (f"{server} prompt {prompt.name}" for prompt in toolset.prompts)
+    yield from (f"{server} resource {resource.kind}" for resource in toolset.resources)
+    for tool in toolset.tools:
+        schema = tool.definition()["inputSchema"]
+        yield f"{server} {tool.name} {'writes' if tool.writes else 'reads'}"
+        for name, argument in schema["properties"].items():
+            yield f"{server} {tool.name} {name} is {argument['type']}"
+            yield from (f"{server} {tool.name} {name} {choice}" for choice in argument.get("enum", ()))
+        yield from (f"required: {server} {tool.name} {name}" for name in schema.get("required", ()))
+
+
+def settings():
+    schema = _File.model_json_schema()
+    for section, described in {"top": schema, **schema["$defs"]}.items():
+        yield from (f"setting {section} {key}" for key in described.get("properties", ()))
+
+
+if __name__ == "__main__":
+    print(*commands(bearings, "bearings"), *(line for name in SERVERS for line in tools(name)), *settings(), sep="\n")
