@@ -9,7 +9,7 @@ from bearings.settings.address import StoreAddress
 from bearings.text import sendable
 from bearings.tools.call import Call
 from bearings.wording import counted, listed
-from bearings_registry.api import AS_A_COPY, Changes, Commit, Conflict, Store, Unknown, Write, open_store
+from bearings_registry.api import Changes, Commit, Conflict, Store, Unknown, Write, open_store
 
 
 def copy_registry(source: StoreAddress, target: StoreAddress, call: Call) -> str:
@@ -33,7 +33,8 @@ def copy_registry(source: StoreAddress, target: StoreAddress, call: Call) -> str
     call.report(f"writing {total}")
     writes = {file: Write(content, None) for file, content in records.items()}
     message = f"Copy {total} from a {source.store} registry ({call.user})"
-    outcome = target_store.commit(Commit(writes, before.cursor, call.user + AS_A_COPY, message, uuid.uuid4().hex), call)
+    commit = Commit(writes, before.cursor, call.user, message, uuid.uuid4().hex, is_copy=True)
+    outcome = target_store.commit(commit, call)
     if isinstance(outcome, Conflict):
         raise UserError(f"Someone else wrote to {target} meanwhile, so it is no longer empty. Nothing was copied.")
     if isinstance(outcome, Unknown):

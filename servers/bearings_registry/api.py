@@ -15,7 +15,6 @@ from bearings_registry.stores import open_store, programs
 from bearings_registry.stores.checkout import Checkout, checkout_of
 from bearings_registry.stores.folder.journal import Journal
 from bearings_registry.stores.interface import (
-    AS_A_COPY,
     Changes,
     Commit,
     Conflict,
@@ -33,7 +32,6 @@ from bearings_registry.writes.ownership import give, is_held_by_another, named_o
 from bearings_registry.writes.transitions import enforce, record_progress
 
 __all__ = [
-    "AS_A_COPY",
     "DEFAULT_STATUSES",
     "NOBODY",
     "NOT_STATUSES",

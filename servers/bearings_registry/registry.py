@@ -8,14 +8,16 @@ from contextlib import contextmanager
 
 from bearings.errors import UserError
 from bearings.settings.flags import FILE_NAME
+from bearings.settings.project import Project
 from bearings.tools.call import Call
 from bearings.workspace import Workspace
 from bearings_graph.loading import current_lineage
+from bearings_registry.checkout_watch import CheckoutWatch
 from bearings_registry.pacing import back_off
 from bearings_registry.plan import Plan
 from bearings_registry.replica import Replica
 from bearings_registry.statuses import Statuses
-from bearings_registry.stores.interface import FIRST_WRITE_MAKES_IT, Commit, Landed, Store, Stored, Unknown
+from bearings_registry.stores.interface import Commit, Conflict, Store, Unknown
 from bearings_registry.writes.change import Decision
 
 
@@ -26,6 +28,7 @@ class Registry:
         self._workspace = workspace
         self._lock = threading.Lock()
         self._replica: Replica | None = None
+        self._watch: CheckoutWatch | None = None
         self._last_plan: tuple[object, Plan] | None = None
 
     def statuses(self) -> Statuses:
@@ -37,50 +40,43 @@ class Registry:
     @contextmanager
     def reading(self, call: Call) -> Iterator[Plan]:
         """Lend the plan as the store has it now."""
-        with self._lent(self._current_replica(), call, refresh=True) as plan:
+        replica = self._current_replica()
+        with _refusals_with_news(replica, call), self._lent(replica, call) as plan:
             yield plan
 
-    def write(self, call: Call, decide: Callable[[Plan], Decision], *, self_contained: bool = False) -> str:
-        """Read, decide and commit; if someone else got there first, do all three again. Text is never merged.
-
-        A `self_contained` decision depends on no record but the one that it changes. It is first tried on what is
-        already in memory, since the commit itself then checks all that matters.
-        """
+    def write(self, call: Call, decide: Callable[[Plan], Decision]) -> str:
+        """Read, decide and commit; if someone else got there first, do all three again. Text is never merged."""
         if not call.user:
             raise UserError("The login name is unknown here. Start the server with --user NAME.")
         replica, operation = self._current_replica(), uuid.uuid4().hex
-        attempt = 0
-        while True:
-            started = time.monotonic()
-            from_memory = self_contained and attempt == 0
-            attempt += 1
-            try:
-                with self._lent(replica, call, refresh=not from_memory) as plan:
-                    if replica.stale:
-                        raise UserError(f"Nothing was written. {replica.notice}")
-                    decision = decide(plan)
-                    writes, cursor = decision.writes(plan), replica.cursor
-            except UserError:
-                if from_memory:
-                    continue  # A refusal is decided only against the store's present state.
-                raise
-            if from_memory and not (writes and all(write.expected for write in writes.values())):
-                continue
-            if not writes:
-                return "\n".join([*decision.reply, *plan.notices])
-            if not call.seconds_left:
-                raise UserError("Time ran out before the commit, so nothing was written. Try again.")
-            outcome = replica.store.commit(
-                Commit(writes, cursor, call.user, decision.message(call.user), operation), call
-            )
-            if isinstance(outcome, Landed):
-                replica.remember({file: Stored(writes[file].content, v) for file, v in outcome.versions.items()})
-                notices = [notice.replace(FIRST_WRITE_MAKES_IT, "this write made it") for notice in plan.notices]
-                return "\n".join([*decision.reply, outcome.where, *notices])
-            if isinstance(outcome, Unknown):
-                raise UserError(f"Outcome unknown: {outcome.reason}. Check with get_status before repeating the write.")
-            if not from_memory:
+        attempt = 1
+        with _refusals_with_news(replica, call):
+            while True:
+                started = time.monotonic()
+                if (reply := self._try_write(replica, call, decide, operation)) is not None:
+                    return reply
                 back_off(attempt, time.monotonic() - started, call)
+                attempt += 1
+
+    def _try_write(
+        self, replica: Replica, call: Call, decide: Callable[[Plan], Decision], operation: str
+    ) -> str | None:
+        """The reply, or None if a record has changed since it was read."""
+        with self._lent(replica, call) as plan:
+            if replica.stale:
+                raise UserError(f"Nothing was written. {replica.notice}")
+            decision = decide(plan)
+            writes, cursor = decision.writes(plan), replica.cursor
+            made = [f"{replica.absent}; this write made it."] if replica.absent else []
+        if not writes:
+            return "\n".join([*decision.reply, *plan.notices])
+        outcome = replica.store.commit(Commit(writes, cursor, call.user, decision.message(call.user), operation), call)
+        if isinstance(outcome, Unknown):
+            raise UserError(f"Outcome unknown: {outcome.reason}. Check with get_status before repeating the write.")
+        if isinstance(outcome, Conflict):
+            return None
+        # The store's own notice is the first.
+        return "\n".join([*decision.reply, outcome.where, *made, *plan.notices[len(made) :]])
 
     def _current_replica(self) -> Replica:
         address = self._workspace.project().store_address()
@@ -91,18 +87,23 @@ class Registry:
                 self._replica = Replica(address)
             return self._replica
 
+    def _current_watch(self, project: Project, store: Store) -> CheckoutWatch:
+        with self._lock:
+            if self._watch is None or self._watch.project is not project or self._watch.store is not store:
+                self._watch = CheckoutWatch(project, store)
+            return self._watch
+
     @contextmanager
-    def _lent(self, replica: Replica, call: Call, *, refresh: bool) -> Iterator[Plan]:
+    def _lent(self, replica: Replica, call: Call) -> Iterator[Plan]:
         project = self._workspace.project()
+        watch = self._current_watch(project, replica.store)
+        watch.start()
         lineage = current_lineage(self._workspace, call)
         if not replica.lock.acquire(timeout=call.seconds_left):
             raise UserError("The registry is busy with earlier calls. Nothing was written; try again.")
         try:
-            if refresh:
-                replica.refresh(call)
-            else:
-                replica.recall()
-            notices = [*filter(None, [replica.notice]), *lineage.notices]
+            replica.refresh(call)
+            notices = [*filter(None, [replica.notice]), *replica.news(call), *lineage.notices, *watch.warnings()]
             basis = (replica.catalog, replica.catalog.edition, lineage.graph, lineage.target, project, notices)
             # A plan remembers the objects that it has worked out, so it is kept until something changes.
             if (last := self._last_plan) is None or last[0] != basis:
@@ -111,3 +112,14 @@ class Registry:
             yield last[1]
         finally:
             replica.lock.release()
+
+
+@contextmanager
+def _refusals_with_news(replica: Replica, call: Call) -> Iterator[None]:
+    """A refusal has no notices, but may be the one chance to say that it comes of a restore."""
+    try:
+        yield
+    except UserError as error:
+        if news := replica.news(call):
+            raise UserError("\n".join([str(error), *news])) from error
+        raise

@@ -1,7 +1,6 @@
 """The records of one store, kept in memory and in step with it."""
 
 import threading
-from collections.abc import Mapping
 from typing import Any
 
 from bearings.errors import UserError
@@ -12,6 +11,10 @@ from bearings_registry.stores import open_store
 from bearings_registry.stores.interface import Stored
 
 _FILES_A_REPORT = 2_000
+_REPLACED = (
+    "Warning: the registry's history was replaced, as by a restore from a backup or a forced push. It has been read "
+    "afresh, and recent claims, statuses and notes may be gone: check your own, and make them again."
+)
 
 
 class Replica:
@@ -24,35 +27,25 @@ class Replica:
         self.catalog = Catalog()
         self.cursor: Any = None
         self.notice = ""
+        self.absent = ""  # What is not there, if the first write is yet to make the registry.
         self.stale = False
+        self._found_replaced: Call | None = None
         self._unparsed: dict[str, Stored | None] = {}
-        self._written: dict[str, Stored] = {}
-        self._at_cursor: dict[str, Stored] = {}
 
     def refresh(self, call: Call) -> None:
         changes = self.store.changes(self.cursor, call)
         if changes.complete:
             self._unparsed = dict.fromkeys(self.catalog.files)
-        else:
-            self._unparsed.update(self._at_cursor)
         self._unparsed.update(changes.files)
-        self.cursor, self.notice, self.stale = changes.cursor, changes.notice, changes.stale
-        self._written, self._at_cursor = {}, {}
+        self.cursor, self.absent, self.stale = changes.cursor, changes.absent, changes.stale
+        self.notice = f"{self.absent}; the first write makes it." if self.absent else changes.notice
+        if changes.replaced:
+            self._found_replaced = call
         self._parse(call)
 
-    def remember(self, written: Mapping[str, Stored]) -> None:
-        """Keep our own commit for `recall`. Needs no lock."""
-        self._written = {**self._written, **written}
-
-    def recall(self) -> None:
-        """Bring the catalog up to our own last commits, without asking the store."""
-        if self._unparsed:
-            raise UserError("The registry is still loading.")
-        for file, stored in self._written.items():
-            if entry := self.catalog.files.get(file):
-                # The next refresh reports changes to the file as it was at the cursor, so it starts from that.
-                self._at_cursor.setdefault(file, entry.stored)
-                self.catalog.put(file, stored)
+    def news(self, call: Call) -> list[str]:
+        """What is said once, in the reply to the call that found it out."""
+        return [_REPLACED] if call is self._found_replaced else []
 
     def _parse(self, call: Call) -> None:
         """What the deadline leaves unparsed waits for the next call."""

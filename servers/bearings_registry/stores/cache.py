@@ -12,6 +12,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from bearings.errors import UserError
+from bearings.files import replacing
 from bearings.settings.flags import home_folder
 from bearings.tools.call import Call
 
@@ -58,7 +59,7 @@ class Slot:
                 self._busy.unlink(missing_ok=True)
 
     def _has_orphan(self) -> bool:
-        """A killed server frees the lock, but its svn or git may still be at work in the mirror."""
+        """A killed server frees the lock, but its git may still be at work in the mirror."""
         import psutil
 
         commands = (process.info["cmdline"] or () for process in psutil.process_iter(["cmdline"]))
@@ -69,6 +70,16 @@ class Cache:
     def __init__(self, kind: str, *identity: str) -> None:
         digest = hashlib.sha256(os.fsencode("\n".join(identity))).hexdigest()[:16]
         self._folder = home_folder() / "cache" / f"{kind}-{digest}"
+
+    def last_mark(self) -> str:
+        """Names the latest commit that this computer has read or made, if that is known."""
+        with suppress(OSError, ValueError):
+            return (self._folder / "mark").read_text(encoding="ascii")
+        return ""
+
+    def save_mark(self, mark: str) -> None:
+        with suppress(OSError), replacing(self._folder / "mark", durable=False) as file:
+            file.write(mark.encode("ascii"))
 
     @contextmanager
     def slot(self, call: Call) -> Iterator[Slot]:

@@ -1,7 +1,18 @@
-"""The SVN or Git working copy that a folder lies in."""
+"""The SVN or Git working copy that a folder lies in. It is only ever looked at."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+from xml.etree import ElementTree
+
+from bearings.errors import UserError
+from bearings.wording import listed, shortened
+from bearings_registry.records.file_names import is_record_file
+from bearings_registry.stores import programs
+
+_SECONDS = 60
+_SVN_UNCHANGED = {"normal", "none", "ignored", "external"}
 
 
 class Checkout(NamedTuple):
@@ -12,6 +23,28 @@ class Checkout(NamedTuple):
     def title(self) -> str:
         return "SVN" if self.system == "svn" else "Git"
 
+    def changed_at(self) -> int:
+        """When it was last updated, committed or reverted, as far as a glance can tell."""
+        with suppress(OSError):
+            return (self.root / (".svn/wc.db" if self.system == "svn" else ".git")).stat().st_mtime_ns
+        return 0
+
+    def uncommitted_records(self, folder: Path) -> list[str]:
+        """A registry's records that were edited, added or deleted, and any folder that is not versioned at all."""
+        if not folder.is_dir():
+            return []
+        paths = _svn_changes(folder) if self.system == "svn" else _git_changes(self.root, folder)
+        names = {path.relative_to(folder).as_posix() for path in paths if path.is_relative_to(folder)}
+        return sorted(
+            f"the whole of {folder.name}" if name == "." else name
+            for name in names
+            if name == "." or is_record_file(f"{name}/any.yaml" if (folder / name).is_dir() else name)
+        )
+
+    def edits_warning(self, records: Sequence[str]) -> str:
+        shared = "committed" if self.system == "svn" else "committed and pushed"
+        return f"Warning: Bearings reads the server, and misses what is not {shared}: {listed(records, 10)}."
+
 
 def checkout_of(folder: Path) -> Checkout | None:
     """The nearest one: an SVN checkout may well sit inside a Git repository."""
@@ -20,3 +53,25 @@ def checkout_of(folder: Path) -> Checkout | None:
             if (root / f".{system}").exists():
                 return Checkout(system, root)
     return None
+
+
+def _svn_changes(folder: Path) -> list[Path]:
+    status = ElementTree.fromstring(_output(folder, "svn", "status", "--xml", "--non-interactive"))
+    return [
+        folder / entry.attrib["path"]
+        for entry in status.iter("entry")
+        if any(state.get("item") not in _SVN_UNCHANGED for state in entry.iter("wc-status"))
+    ]
+
+
+def _git_changes(root: Path, folder: Path) -> list[Path]:
+    # Without the first option, even `git status` rewrites the index.
+    command = ("git", "--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "--untracked-files", ".")
+    return [root / line[len("XY ") :] for line in _output(folder, *command).split("\0") if line]
+
+
+def _output(folder: Path, *command: str) -> str:
+    done = programs.run(command, programs.environment(), _SECONDS, if_missing="Install it.", folder=folder)
+    if done.code != 0:
+        raise UserError(shortened(done.errors, 200))
+    return done.output.decode("utf-8", "replace")

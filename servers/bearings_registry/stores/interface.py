@@ -1,14 +1,16 @@
 """What a store must do. It keeps files as bytes; parsing, rules and retries exist once, above it."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, NamedTuple, Protocol
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol, Self, runtime_checkable
 
 from bearings.tools.call import Call
+from bearings_registry.stores.checkout import Checkout
 
-AS_A_COPY = " (copy)"  # Ends the author of the commit that brings records from another store, which is no progress.
-FIRST_WRITE_MAKES_IT = "the first write makes it"  # Ends the notice of a registry that is not there yet.
+# Stores keep the mark of a copy at the end of its author's name, where every release looks for it.
+_COPY_MARK = AS_A_COPY = " (copy)"
 
 
 class Stored(NamedTuple):
@@ -23,6 +25,8 @@ class Changes:
     files: Mapping[str, Stored | None]  # By path in the registry, with forward slashes; None is a deleted file.
     complete: bool = False  # These are all the files: forget any other.
     notice: str = ""  # A line for the reply.
+    absent: str = ""  # Says what is not there, if the registry is yet to be made by its first write.
+    replaced: bool = False  # Commits that were seen before are no longer in the history. Reported once.
     stale: bool = False  # The server was not reached. The notice says why and how old this is; nothing is written.
 
 
@@ -38,12 +42,17 @@ class Commit:
     author: str
     message: str
     operation: str  # Random, and the same on each try: finds a commit whose acknowledgement was lost.
+    is_copy: bool = False  # It brings the records from another store, which is nobody's progress.
+
+    @property
+    def signature(self) -> str:
+        """What the store keeps as the author, and gives back to `Revision.signed`."""
+        return self.author + _COPY_MARK if self.is_copy else self.author
 
 
 @dataclass(frozen=True)
 class Landed:
     where: str  # A sentence for the reply.
-    versions: Mapping[str, str] = field(default_factory=dict)  # If given, a later write may expect these unread.
 
 
 @dataclass(frozen=True)
@@ -70,11 +79,15 @@ class Revision:
     author: str
     files: Sequence[FileChange]
     label: str = ""  # What a person would look up: r12, or a short commit id.
+    is_copy: bool = False
+
+    @classmethod
+    def signed(cls, time: datetime, signature: str, files: Sequence[FileChange], label: str = "") -> Self:
+        return cls(time, signature, files, label, signature.endswith(_COPY_MARK))
 
     @property
-    def is_copy(self) -> bool:
-        """It brought the records from another store, which is nobody's progress."""
-        return self.author.endswith(AS_A_COPY)
+    def signature(self) -> str:
+        return self.author
 
 
 @dataclass(frozen=True)
@@ -94,10 +107,24 @@ class Store(Protocol):
         """The files that changed after the cursor, as the server has them now; all of them for None."""
 
     def commit(self, commit: Commit, call: Call) -> Landed | Conflict | Unknown:
-        """Write all the files or none, comparing the versions of these files only."""
+        """Write all the files or none, comparing the versions of these files only.
+
+        However long it has waited, it starts nothing once the call is cancelled or out of time.
+        """
 
     def history(self, files: Collection[str] | None, since: datetime | None, call: Call) -> History:
         """Past changes to these files (None: all) at or after a time.
 
         A store in which people move files adds every deletion, by which a record is followed to its earlier file.
         """
+
+
+@runtime_checkable
+class VersionedStore(Protocol):
+    """A store of which people also have checkouts. One of another repository gives nothing, and contacts nobody."""
+
+    def unshared_edits(self, checkout: Checkout, call: Call) -> list[str]:
+        """The records that were changed in the checkout, and not on the server."""
+
+    def newer_files(self, checkout: Checkout, paths: Sequence[Path], call: Call) -> list[Path]:
+        """The files at or under these paths of the checkout that an update would add, change or delete."""

@@ -14,8 +14,8 @@ from bearings.tools.call import Call
 from bearings.wording import duration
 from bearings_registry.records.file_names import is_record_file
 from bearings_registry.records.record import probable_names
-from bearings_registry.stores.cache import Slot
-from bearings_registry.stores.interface import Changes, Stored
+from bearings_registry.stores.cache import Cache, Slot
+from bearings_registry.stores.interface import Changes, Commit, Stored
 from bearings_registry.stores.remote import Damaged, Unreachable
 
 
@@ -24,8 +24,16 @@ class Snapshot:
     """The whole registry at one moment, and the cursor of these stores."""
 
     files: Mapping[str, Stored] = field(default_factory=dict, repr=False)
-    notice: str = ""
+    mark: str = ""  # Names its latest commit, in a way that no commit of another history can share.
+    absent: str = ""  # As in `Changes`.
     taken: float = field(default_factory=time.time)
+
+    def is_expected_by(self, commit: Commit) -> bool:
+        """Whether each file is at the version that its change was decided on."""
+        return all(
+            write.expected == (self.files[file].version if file in self.files else None)
+            for file, write in commit.writes.items()
+        )
 
 
 S = TypeVar("S", bound=Snapshot)
@@ -34,7 +42,10 @@ S = TypeVar("S", bound=Snapshot)
 class Mirror(ABC, Generic[S]):
     """`known` is any earlier snapshot: it saves reading again what has not changed."""
 
-    def __init__(self) -> None:
+    def __init__(self, cache: Cache) -> None:
+        self.cache = cache
+        self.latest: S | None = None  # The last that was read.
+        self._last_mark = cache.last_mark()  # Of the latest commit that was read or made.
         self._own_writes: dict[str, tuple[float, Stored]] = {}
 
     @abstractmethod
@@ -45,45 +56,67 @@ class Mirror(ABC, Generic[S]):
     def read(self, slot: Slot, known: S | None) -> S:
         """The slot as it is, without the server."""
 
-    def refreshed(self, slot: Slot, known: S | None, call: Call) -> S:
+    @abstractmethod
+    def has_lost(self, mark: str, slot: Slot, now: S, seconds: float) -> bool:
+        """Whether the server's history, which has just been read, lacks a commit that it once had."""
+
+    def refreshed(self, slot: Slot, call: Call) -> S:
         try:
             # With a copy to fall back on, a silent server does not get all of the call's time.
-            return self.download(slot, known, call.seconds_left / (2 if slot.reached else 1))
+            snapshot = self.download(slot, self.latest, call.seconds_left / (2 if slot.reached else 1))
         except Damaged:
             slot.clear()
-            return self.download(slot, None, call.seconds_left)
+            snapshot = self.download(slot, None, call.seconds_left)
+        self.latest = snapshot
+        return snapshot
 
-    def changes(self, slot: Slot, cursor: S | None, call: Call) -> Changes:
-        try:
-            snapshot, stale = self.refreshed(slot, cursor, call), False
-        except Unreachable as failure:
-            snapshot, stale = self._last_seen(slot, cursor, failure), True
-        before = cursor.files if cursor else {}
-        changed = {file: stored for file, stored in snapshot.files.items() if before.get(file) != stored}
-        deleted = dict.fromkeys(before.keys() - snapshot.files.keys())
-        return Changes(snapshot, changed | deleted, complete=cursor is None, notice=snapshot.notice, stale=stale)
+    def changes(self, cursor: S | None, call: Call) -> Changes:
+        with self.cache.slot(call) as slot:
+            last_mark = self._last_mark  # One that is made during the download may be later than what it brings.
+            try:
+                snapshot = self.refreshed(slot, call)
+                has_moved = bool(last_mark and snapshot.mark) and last_mark != snapshot.mark
+                replaced = has_moved and self.has_lost(last_mark, slot, snapshot, call.seconds_left)
+            except Unreachable as failure:
+                snapshot = self._last_seen(slot, cursor, failure)
+                return replace(_changes(cursor, snapshot), notice=stale_notice(failure, snapshot.taken), stale=True)
+        if last_mark == self._last_mark:
+            self._reach(snapshot.mark)
+        return replace(_changes(cursor, snapshot), absent=snapshot.absent, replaced=replaced)
 
-    def remember(self, written: Mapping[str, Stored]) -> None:
+    def remember(self, written: Mapping[str, Stored], mark: str) -> None:
         """So that an answer from the mirror does not take back what this process has just confirmed."""
         now = time.time()
         self._own_writes = {**self._own_writes, **{file: (now, stored) for file, stored in written.items()}}
+        self._reach(mark)
+
+    def _reach(self, mark: str) -> None:
+        if mark != self._last_mark:
+            self._last_mark = mark
+            self.cache.save_mark(mark)
 
     def _last_seen(self, slot: Slot, cursor: S | None, failure: Unreachable) -> S:
         snapshot = cursor
         if (reached := slot.reached) and (cursor is None or reached > cursor.taken):
-            try:
-                snapshot = replace(self.read(slot, cursor), taken=reached)
-            except Damaged:
-                snapshot = cursor
+            with suppress(Damaged):
+                snapshot = replace(self.read(slot, self.latest), taken=reached)
         if snapshot is None:
             raise failure
         later = {file: stored for file, (moment, stored) in self._own_writes.items() if moment > snapshot.taken}
-        return replace(snapshot, files={**snapshot.files, **later}, notice=stale_notice(failure, snapshot.taken))
+        return replace(snapshot, files={**snapshot.files, **later})
+
+
+def _changes(cursor: Snapshot | None, now: Snapshot) -> Changes:
+    before = cursor.files if cursor else {}
+    if before is now.files:
+        return Changes(now, {})
+    changed = {file: stored for file, stored in now.files.items() if before.get(file) != stored}
+    return Changes(now, changed | dict.fromkeys(before.keys() - now.files.keys()), complete=cursor is None)
 
 
 def refuse_unshared(address: StoreAddress, changes: Changes) -> None:
     """A server with no registry yet, beside a checkout full of records, would offer every held object for claiming."""
-    if address.is_url or address.folder or changes.stale or changes.cursor.files or not changes.notice:
+    if address.is_url or address.folder or not changes.absent:
         return
     folder = Path(address.location)
     for file in folder.rglob("*.y*ml"):
@@ -93,6 +126,10 @@ def refuse_unshared(address: StoreAddress, changes: Changes) -> None:
                     f"The records in {folder} are not on the server, which is what the {address.store} store reads. "
                     "Commit them there, or use them where they are with --store folder."
                 )
+
+
+def absent_notice(snapshot: Snapshot) -> str:
+    return f"{snapshot.absent}." if snapshot.absent else ""
 
 
 def stale_notice(failure: Unreachable, taken: float) -> str:

@@ -1,6 +1,7 @@
 """Runs the user's svn and git so that they cannot prompt or hang, whatever environment the host gave us."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -29,6 +30,10 @@ _FIXED = {
     "LC_MESSAGES": "C",
     "SSH_ASKPASS_REQUIRE": "never",
 }
+# Set when we are started from a hook or an alias. They would turn git on the user's own repository.
+_OF_ANOTHER_REPOSITORY = re.compile(
+    r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|NAMESPACE|SHALLOW_FILE|QUARANTINE_PATH|.*_PATHSPECS)"
+)
 
 
 class Finished(NamedTuple):
@@ -39,7 +44,11 @@ class Finished(NamedTuple):
 
 def environment() -> dict[str, str]:
     """Ours, with UTF-8 file names and English messages."""
-    kept = {name: value for name, value in os.environ.items() if not name.startswith(("LC_", "LANG"))}
+    kept = {
+        name: value
+        for name, value in os.environ.items()
+        if not (name.startswith(("LC_", "LANG")) or _OF_ANOTHER_REPOSITORY.fullmatch(name))
+    }
     path = os.pathsep.join(filter(None, [kept.get("PATH"), *_USUAL_FOLDERS]))
     return {**_DEFAULTS, **kept, **_FIXED, "PATH": path}
 
@@ -52,6 +61,7 @@ def run(
     if_missing: str,
     given: bytes = b"",
     folder: Path | None = None,
+    errors_encoding: str = "utf-8",
 ) -> Finished:
     """`given` is all of its input. A session of its own leaves it no terminal to ask for a password on."""
     name, *arguments = command
@@ -79,7 +89,7 @@ def run(
     except BaseException:
         _stop(child)
         raise
-    return Finished(child.returncode, output, errors.decode("utf-8", "replace"))
+    return Finished(child.returncode, output, errors.decode(errors_encoding, "replace"))
 
 
 def _stop(child: subprocess.Popen[bytes]) -> bytes:

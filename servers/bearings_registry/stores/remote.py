@@ -12,7 +12,10 @@ from bearings_registry.stores.interface import Unknown
 # People paste passwords unescaped, so one runs to the last @, unless what follows the colon is a port and a path.
 _PASSWORD = re.compile(r"([^:/]+://)([^/:\[]*):(?!\d+/)(.*)@(.*)", re.DOTALL)
 _URL_USER = re.compile(r"(?<=://)[^/\s]*@")  # May be an access token.
-_SSH_REFUSAL = re.compile(r"Permission denied \(|Permission denied, please|Host key verification failed")
+_SSH_REFUSAL = re.compile(
+    r"Permission denied \(|Permission denied, please|Host key verification failed"  # From OpenSSH,
+    r"|No supported authentication methods|host key is not cached|(host key|prompts) in batch mode"  # and from Plink.
+)
 
 
 class Unreachable(UserError):
@@ -56,5 +59,6 @@ class Remote:
             return None
         return UserError(
             f"The ssh login to {self} was refused ({self.quoted(said)}). Connect once from a terminal to accept the "
-            "host's key. If your key is in an agent, add SSH_AUTH_SOCK to this server's `env` in the host's settings."
+            "host's key. If your key is in Pageant, start that; if it is in ssh-agent, add SSH_AUTH_SOCK to this "
+            "server's `env` in the host's settings."
         )

@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path, PureWindowsPath
 
@@ -21,6 +22,11 @@ class Journal:
     def __init__(self, folder: Path) -> None:
         self._lines = folder / "history.jsonl"
         self._marker = folder / "pending"
+        self._parsed: dict[bytes, Revision | None] = {}
+
+    def check_writable(self) -> None:
+        """By trying: on Windows `os.access` calls every folder writable, even on a share that one may only read."""
+        self._lines.open("ab").close()
 
     def begin(self, operation: str, revision: Revision) -> None:
         """Once this returns the commit is decided, and will be completed even if the process dies."""
@@ -28,7 +34,7 @@ class Journal:
             "v": _FORMAT,
             "id": operation,
             "time": revision.time.isoformat(timespec="seconds"),
-            "user": revision.author,
+            "user": revision.signature,
             "changes": [
                 {"file": f, "before": _text(before), "after": _text(after)} for f, before, after in revision.files
             ],
@@ -44,7 +50,8 @@ class Journal:
             os.fsync(lines.fileno())
 
     def finish(self) -> None:
-        self._marker.unlink(missing_ok=True)
+        with suppress(PermissionError):  # The outcome stands all the same, and the next call removes it.
+            self._marker.unlink(missing_ok=True)
 
     def abandon(self) -> None:
         """Take back the line in progress."""
@@ -72,7 +79,10 @@ class Journal:
         if not self._lines.exists():
             return []
         with self._lines.open("rb") as lines:
-            return [_revision(line) for line in lines if line.strip()]
+            written = [line for line in lines if line.strip()]
+        known = self._parsed
+        self._parsed = parsed = {line: known.get(line) or _revision(line) for line in written}
+        return [parsed[line] for line in written]
 
     def _start(self) -> int | None:
         marked = self._marker.read_bytes() if self._marker.exists() else b""
@@ -93,7 +103,7 @@ def _revision(line: bytes) -> Revision | None:
         # The folder may be shared, so a line must not be able to name a file outside it.
         paths = [PureWindowsPath(change.file) for change in files]
         if entry["v"] == _FORMAT and all(is_record_file(path.as_posix()) and not path.anchor for path in paths):
-            return Revision(datetime.fromisoformat(entry["time"]).astimezone(), entry["user"], files)
+            return Revision.signed(datetime.fromisoformat(entry["time"]).astimezone(), entry["user"], files)
     except (ValueError, KeyError, TypeError, AttributeError):
         pass
     return None

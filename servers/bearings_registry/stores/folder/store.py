@@ -1,10 +1,10 @@
 """The folder store."""
 
-import os
-import shutil
-import time
-from collections.abc import Collection, Iterator, Sequence
+import errno
+import uuid
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -13,11 +13,12 @@ from filelock import FileLock, Timeout
 from bearings.errors import UserError
 from bearings.tools.call import Call
 from bearings.wording import counted
+from bearings_registry.pacing import require_time
 from bearings_registry.stores.checkout import checkout_of
-from bearings_registry.stores.folder.journal import Journal, write_synced
+from bearings_registry.stores.folder.drafts import Drafts, content_of
+from bearings_registry.stores.folder.journal import Journal
 from bearings_registry.stores.folder.scanning import Stamps, scan, version_of
 from bearings_registry.stores.interface import (
-    FIRST_WRITE_MAKES_IT,
     Changes,
     Commit,
     Conflict,
@@ -36,6 +37,7 @@ class FolderStore:
         self._folder = folder
         self._own = folder / ".bearings"
         self._journal = Journal(self._own)
+        self._drafts = Drafts(folder, self._own / "drafts")
         self._private = private
         self._was_there = False
 
@@ -43,35 +45,42 @@ class FolderStore:
         notice = _PRIVATE.format(self._folder) if self._private else ""
         with self._access(call):
             if not self._folder.exists():
-                absent = f"The registry folder {self._folder} was not there; {FIRST_WRITE_MAKES_IT}."
-                return Changes({}, {}, complete=True, notice=notice or absent)
+                absent = "" if self._private else f"The registry folder {self._folder} was not there"
+                return Changes({}, {}, complete=True, notice=notice, absent=absent)
             stamps, files = scan(self._folder, cursor or {})
         return Changes(stamps, files, complete=cursor is None, notice=notice)
 
     def commit(self, commit: Commit, call: Call) -> Landed | Conflict | Unknown:
         with self._access(call, writing=True):
-            files = [FileChange(file, self._content(file), write.content) for file, write in commit.writes.items()]
+            files = [FileChange(file, content_of(self._folder / file), w.content) for file, w in commit.writes.items()]
             if any(version_of(change.before) != commit.writes[change.file].expected for change in files):
                 return Conflict()
             try:
-                self._journal.begin(commit.operation, Revision(datetime.now().astimezone(), commit.author, files))
-                if not self._apply(files):  # An editor takes no lock.
-                    self._undo(files)
-                    return Conflict()
+                self._drafts.write(files)
+                require_time(call)
+            except UserError as error:
+                self._drafts.clear()
+                raise UserError(f"Nothing was written. {error}") from error
+            except OSError:
+                self._drafts.clear()
+                raise
+            revision = Revision.signed(datetime.now().astimezone(), commit.signature, files)
+            try:
+                self._journal.begin(commit.operation, revision)
+                is_whole = self._complete(revision)
             except OSError:
                 try:
-                    self._undo(files)
+                    self._undo(revision)
                 except OSError as error:
                     return Unknown(f"the write failed midway and could not be undone ({error.strerror})")
                 raise
-            self._journal.finish()
-        return Landed(self._where())
+        return Landed(self._where()) if is_whole else Conflict()
 
     def history(self, files: Collection[str] | None, since: datetime | None, call: Call) -> History:
         with self._access(call):
             lines = self._journal.revisions()
         revisions = [
-            Revision(revision.time, revision.author, chosen)
+            replace(revision, files=chosen)
             for revision in reversed(lines)
             if revision and (since is None or revision.time >= since)
             if (chosen := [change for change in revision.files if files is None or change.file in files])
@@ -89,19 +98,30 @@ class FolderStore:
             with ExitStack() as stack:
                 if writing:
                     self._own.mkdir(parents=True, exist_ok=True)
-                if writing or os.access(self._own, os.W_OK):
+                if self._may_write(writing):
                     stack.enter_context(FileLock(self._own / "lock").acquire(call.seconds_left, poll_interval=0.01))
                     if interrupted := self._journal.interrupted():
-                        self._apply(interrupted.files)
-                        self._journal.finish()
+                        self._drafts.rewrite_missing(interrupted.files)
+                        self._complete(interrupted)
                 yield
         except Timeout:
             raise UserError(f"Another program holds {self._own / 'lock'}. Nothing was written; try again.") from None
         except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise UserError(f"The disk of {self._folder} is full. Nothing was written; make room.") from error
             raise UserError(
                 f"Cannot use {error.filename2 or error.filename or self._folder}: {error.strerror}. Nothing was "
                 "written. The registry must be a folder that you may change, with no file held open by a program."
             ) from error
+
+    def _may_write(self, must: bool) -> bool:
+        try:
+            self._journal.check_writable()
+        except OSError:
+            if must:
+                raise
+            return False
+        return True
 
     def _check_place(self) -> None:
         """To make a folder again that was moved, or whose drive is away, would start a second registry."""
@@ -114,50 +134,25 @@ class FolderStore:
                 "Connect its drive, create it, or correct --registry or `registry.path` in bearings.yaml."
             )
 
-    def _apply(self, files: Sequence[FileChange]) -> bool:
-        """Whether every file was changed. One that is not as it was has been changed already, or edited by hand."""
-        changed = [self._change(*change) for change in files]
-        return all(changed)
-
-    def _undo(self, files: Sequence[FileChange]) -> None:
-        self._apply([FileChange(file, after, before) for file, before, after in files])
-        self._journal.abandon()
-
-    def _change(self, file: str, before: bytes | None, after: bytes | None) -> bool:
-        path, staged = (self._folder / file).resolve(), self._own / "staged"
-        if after is not None:
-            staged.unlink(missing_ok=True)
-            write_synced(staged, after)
-        # After the slow sync, to leave an editor the least time to save unseen.
-        if self._content(file) != before:
+    def _complete(self, revision: Revision) -> bool:
+        """Apply the journal's line in progress; or undo it, if one of its files was edited by hand first."""
+        if not self._drafts.apply(revision.files):
+            self._undo(revision)
             return False
-        if after is None:
-            path.unlink(missing_ok=True)
-            return True
-        if before is not None and os.access(path, os.W_OK):
-            shutil.copymode(path, staged)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        _replace(staged, path)
+        self._journal.finish()
+        self._drafts.clear()
         return True
 
-    def _content(self, file: str) -> bytes | None:
-        try:
-            return (self._folder / file).read_bytes()
-        except FileNotFoundError:
-            return None
+    def _undo(self, revision: Revision) -> None:
+        """History keeps exactly the changes that could not be taken back."""
+        staying = self._drafts.undo(revision.files)
+        self._journal.abandon()
+        if staying:
+            self._journal.begin(uuid.uuid4().hex, replace(revision, files=staying))
+            self._journal.finish()
+        self._drafts.clear()
 
     def _where(self) -> str:
         if not self._private and (checkout := checkout_of(self._folder)):
             return f"Saved in the local folder, not committed: teammates see it once you commit it to {checkout.title}."
         return "Saved in the local folder."
-
-
-def _replace(staged: Path, path: Path) -> None:
-    # On Windows a virus scanner or an indexer holds a file for a moment, and replacing it fails meanwhile.
-    for pause in (0.05, 0.2, 0.75):
-        try:
-            staged.replace(path)
-            return
-        except PermissionError:
-            time.sleep(pause)
-    staged.replace(path)

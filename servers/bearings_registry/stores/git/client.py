@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bearings.errors import UserError
-from bearings_registry.stores import programs
+from bearings_registry.stores import programs, ssh
 from bearings_registry.stores.programs import Finished
 from bearings_registry.stores.remote import Damaged, Remote
 
@@ -15,10 +15,6 @@ Settings = Sequence[tuple[str, str]]  # As `git config --list` gives them: a key
 LOCAL_SECONDS = 120  # For work on our own disk, which cannot go silent as a server can.
 _IF_MISSING = "Install Git: on Windows from git-scm.com, elsewhere the package git."
 _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": "", "GCM_INTERACTIVE": "never"}
-# Set when we are started from a hook or an alias. They would turn git on the user's own repository.
-_OF_ANOTHER_REPOSITORY = re.compile(
-    r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|NAMESPACE|SHALLOW_FILE|QUARANTINE_PATH|.*_PATHSPECS)"
-)
 _PASSWORD_HELPER = """!f() { printf 'username=%s\\npassword=%s\\n' "$BEARINGS_LOGIN" "$BEARINGS_PASSWORD"; }; f"""
 
 _LOGIN = re.compile(r"Authentication failed|could not read (Username|Password)|unable to get password|error: 401")
@@ -36,13 +32,17 @@ _DAMAGE = re.compile(
     r"corrupt|bad object|not a git repository|is empty|Unable to create|cannot lock ref|unable to read"
     r"|did not send all|broken"
 )
+_OTHER_HASH = re.compile(r"mismatched algorithms|does not support this repository's (hash algorithm|object format)")
+
+
+class OtherHash(Damaged):
+    """The server names its objects by SHA-256 and the mirror by SHA-1, or the other way round."""
 
 
 def git(
     *arguments: str | Path, seconds: float, given: bytes = b"", variables: dict[str, str] | None = None
 ) -> Finished:
-    kept = {name: text for name, text in programs.environment().items() if not _OF_ANOTHER_REPOSITORY.fullmatch(name)}
-    chosen = {**kept, **(variables or {}), **_NO_PROMPTS}
+    chosen = {**programs.environment(), **(variables or {}), **_NO_PROMPTS}
     return programs.run(["git", *arguments], chosen, seconds, if_missing=_IF_MISSING, given=given)
 
 
@@ -57,8 +57,7 @@ class Client:
         if remote.password:
             added += [("credential.helper", ""), ("credential.helper", _PASSWORD_HELPER)]
             self._variables |= {"BEARINGS_LOGIN": remote.user, "BEARINGS_PASSWORD": remote.password}
-        if "core.sshcommand" not in self.settings and not os.environ.keys() & {"GIT_SSH", "GIT_SSH_COMMAND"}:
-            self._variables["GIT_SSH_COMMAND"] = "ssh -o BatchMode=yes"
+        self._variables |= ssh.for_git(programs.environment(), self.settings)
         # In variables, not arguments, which other users of the computer can see.
         first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
         self._variables["GIT_CONFIG_COUNT"] = str(first + len(added))
@@ -90,6 +89,8 @@ class Client:
         remote, said, errors = self.remote, self.said(done), _unquoted(done)
         if refusal := remote.ssh_refusal(done.errors):
             return refusal
+        if _OTHER_HASH.search(errors):
+            return OtherHash(f"Git failed on {remote}: {said}.")
         if _LOGIN.search(errors):
             way_out = f"Run `git ls-remote {remote}` in a terminal, and let a credential helper save your login."
             way_out = "Correct the user and password in the URL." if remote.password else way_out

@@ -9,7 +9,7 @@ from datetime import datetime
 
 from bearings.errors import UserError
 from bearings.tools.call import Call
-from bearings_registry.pacing import back_off
+from bearings_registry.pacing import back_off, require_time, waited
 from bearings_registry.stores.cache import Slot
 from bearings_registry.stores.git.client import LOCAL_SECONDS
 from bearings_registry.stores.git.mirror import TIP, GitMirror, GitSnapshot, branching
@@ -27,6 +27,7 @@ _BY_POLICY = re.compile(
 )
 _PROTECTED = re.compile(r"protected|GH006|GH013|TF402455|pull request|merge request", re.IGNORECASE)
 _NEVER_CONNECTED = re.compile(r"unable to (access|connect|look up)|ssh: (connect|Could not resolve)|does not appear")
+_SHA1_DIGITS = 40
 _PAUSES_SECONDS = (0, 0.3, 1.0)  # For another push to finish, or a connection to come back.
 
 
@@ -34,17 +35,18 @@ class Committing:
     def __init__(self, mirror: GitMirror, slot: Slot, commit: Commit, call: Call) -> None:
         self._mirror, self._client, self._slot, self._commit, self._call = mirror, mirror.client, slot, commit, call
 
-    def run(self, last_known: GitSnapshot) -> GitSnapshot | Conflict | Unknown:
+    def run(self) -> GitSnapshot | Conflict | Unknown:
         """The branch with our commit at its tip, if it landed.
 
         A push covers the whole branch, so one that loses to a change of other files is built again here.
         """
+        last_known: GitSnapshot = self._commit.cursor
         base, attempt = last_known, 0
         while True:
             started = time.monotonic()
             attempt += 1
             try:
-                ours = self._built_on(base) if self._fits(base) else None
+                ours = self._built_on(base) if base.is_expected_by(self._commit) else None
             except Damaged:
                 if base is not last_known:
                     raise
@@ -55,33 +57,26 @@ class Committing:
                 outcome = self._delivered(ours, base)
                 if isinstance(outcome, Unknown) or outcome is ours:
                     return outcome
-                if not self._fits(outcome):
+                if not outcome.is_expected_by(self._commit):
                     return Conflict()
                 if attempt == 1 and self._call.seconds_left:  # The tip was merely old: no sign of a crowd yet.
                     base = outcome
                     continue
                 back_off(attempt, time.monotonic() - started, self._call)
-            base = self._mirror.refreshed(self._slot, base, self._call)
-
-    def _fits(self, snapshot: GitSnapshot) -> bool:
-        files = snapshot.files
-        return all(
-            write.expected == (files[file].version if file in files else None)
-            for file, write in self._commit.writes.items()
-        )
+            base = self._mirror.refreshed(self._slot, self._call)
 
     def _delivered(self, ours: GitSnapshot, base: GitSnapshot) -> GitSnapshot | Unknown:
         """`ours` if it landed, or the branch as it is if that moved on without it, after which it never can."""
         in_doubt = None
+        require_time(self._call)
         for pause in _PAUSES_SECONDS:
-            if pause > self._call.seconds_left:
+            if pause and not waited(pause, self._call):
                 break
-            time.sleep(pause)
             done = self._push(ours, base)
             if _ACCEPTED.search(done.output):
                 return ours
             if not in_doubt and (refusal := self._refusal(done)):
-                raise refusal
+                raise self._mirror.noted(refusal, self._slot)
             rejected = _REJECTED.search(done.output)
             in_doubt = in_doubt or (None if rejected else done)
             try:
@@ -144,10 +139,10 @@ class Committing:
 
     def _built_on(self, base: GitSnapshot) -> GitSnapshot:
         commit = self._commit
-        author = " ".join(commit.author.split())
+        author = " ".join(commit.signature.split())
         message = f"{commit.message.rstrip()}\n\n{USER_TRAILER}: {author}\n{_OPERATION_TRAILER}: {commit.operation}\n"
         stream = [
-            f"commit refs/bearings/next\nmark :1\ncommitter {self._signature()}\n".encode("utf-8", "replace"),
+            f"commit refs/bearings/next\nmark :1\ncommitter {self._committer()}\n".encode("utf-8", "replace"),
             _data(message.encode("utf-8", "replace")),
             f"from {base.tip}\n".encode() if base.tip else b"",
         ]
@@ -155,11 +150,12 @@ class Committing:
             mode = b"100755" if file in base.executable else b"100644"
             stream += [b"M %s inline %s\n" % (mode, _quoted(self._mirror.folder + file)), _data(write.content)]
         given = b"".join([*stream, b"\nget-mark :1\ndone\n"])
-        tip = self._client.local(self._slot.mirror, "fast-import", "--quiet", "--force", "--done", given=given)
-        written = {file: Stored(write.content, _blob_id(write.content)) for file, write in commit.writes.items()}
-        return replace(base, tip=tip.decode().strip(), files={**base.files, **written}, notice="")
+        made = self._client.local(self._slot.mirror, "fast-import", "--quiet", "--force", "--done", given=given)
+        tip = made.decode().strip()
+        written = {file: Stored(write.content, _blob_id(write.content, tip)) for file, write in commit.writes.items()}
+        return replace(base, mark=tip, files={**base.files, **written}, absent="")
 
-    def _signature(self) -> str:
+    def _committer(self) -> str:
         """The user's Git identity, or their Bearings name if they have set none."""
         settings = self._client.settings
         name = os.environ.get("GIT_AUTHOR_NAME") or settings.get("user.name") or self._commit.author
@@ -178,5 +174,7 @@ def _quoted(path: str) -> bytes:
     return b'"%s"' % escaped
 
 
-def _blob_id(content: bytes) -> str:
-    return hashlib.sha1(b"blob %d\0%s" % (len(content), content), usedforsecurity=False).hexdigest()
+def _blob_id(content: bytes, tip: str) -> str:
+    """By the hash that the tip is named by."""
+    algorithm = "sha1" if len(tip) == _SHA1_DIGITS else "sha256"
+    return hashlib.new(algorithm, b"blob %d\0%s" % (len(content), content), usedforsecurity=False).hexdigest()

@@ -9,9 +9,9 @@ from bearings.tools.call import Call
 from bearings_registry.records.file_names import is_record_file
 from bearings_registry.stores.cache import Slot
 from bearings_registry.stores.git.committing import USER_TRAILER
-from bearings_registry.stores.git.mirror import TIP, GitMirror, GitSnapshot
+from bearings_registry.stores.git.mirror import TIP, GitMirror
 from bearings_registry.stores.interface import FileChange, History, Revision
-from bearings_registry.stores.mirrored import stale_notice
+from bearings_registry.stores.mirrored import absent_notice, stale_notice
 from bearings_registry.stores.remote import Unreachable
 
 _FORMAT = f"%h%n%cI%n%an%n%(trailers:key={USER_TRAILER},valueonly)"
@@ -28,46 +28,52 @@ class _Logged(NamedTuple):
     blobs: dict[str, tuple[str, str]]  # By path, before and after; empty where there is no file.
 
 
-def history(
-    mirror: GitMirror,
-    slot: Slot,
-    known: GitSnapshot | None,
-    files: Collection[str] | None,
-    since: datetime | None,
-    call: Call,
-) -> History:
-    try:
-        snapshot = mirror.refreshed(slot, known, call)
-        if not snapshot.tip:
-            return History([], snapshot.notice)
-        mirror.deepen(slot, call.seconds_left)
-        notice = snapshot.notice
-    except Unreachable as failure:
-        if not slot.reached or mirror.is_shallow(slot):
-            raise
-        notice = stale_notice(failure, slot.reached)
+class GitHistory:
+    """Keeps the log until the branch moves, and each version of a file for good."""
 
-    def is_wanted(file: str, before: str, after: str) -> bool:
-        return before != after and is_record_file(file) and (files is None or file in files or not after)
+    def __init__(self, mirror: GitMirror) -> None:
+        self._mirror = mirror
+        self._logged: tuple[str, list[_Logged]] = ("", [])  # With the tip that it is of.
+        self._contents: dict[str, bytes] = {}
 
-    commits = [
-        commit._replace(blobs=blobs)
-        for commit in _log(mirror, slot)
-        if since is None or commit.time >= since
-        if (blobs := {file: pair for file, pair in commit.blobs.items() if is_wanted(file, *pair)})
-    ]
-    contents = mirror.contents(
-        slot, {blob for each in commits for pair in each.blobs.values() for blob in pair if blob}
-    )
-    revisions = [
-        Revision(time, author, [FileChange(file, *map(contents.get, pair)) for file, pair in blobs.items()], label)
-        for time, author, label, blobs in commits
-    ]
-    return History(revisions, notice)
+    def read(self, files: Collection[str] | None, since: datetime | None, call: Call) -> History:
+        def is_wanted(file: str, before: str, after: str) -> bool:
+            return before != after and is_record_file(file) and (files is None or file in files or not after)
+
+        with self._mirror.cache.slot(call) as slot:
+            logged, notice = self._all(slot, call)
+            commits = [
+                commit._replace(blobs=blobs)
+                for commit in logged
+                if since is None or commit.time >= since
+                if (blobs := {file: pair for file, pair in commit.blobs.items() if is_wanted(file, *pair)})
+            ]
+            needed = {blob for each in commits for pair in each.blobs.values() for blob in pair if blob}
+            self._contents.update(self._mirror.contents(slot, needed - self._contents.keys()))
+        return History([self._revision(commit) for commit in commits], notice)
+
+    def _all(self, slot: Slot, call: Call) -> tuple[list[_Logged], str]:
+        mirror = self._mirror
+        try:
+            snapshot = mirror.refreshed(slot, call)
+            if not snapshot.tip:
+                return [], absent_notice(snapshot)
+            mirror.deepen(slot, call.seconds_left)
+        except Unreachable as failure:
+            if not slot.reached or mirror.is_shallow(slot):
+                raise
+            return _log(mirror, slot, TIP), stale_notice(failure, slot.reached)
+        if (logged := self._logged)[0] != snapshot.tip:
+            self._logged = logged = (snapshot.tip, _log(mirror, slot, snapshot.tip))
+        return logged[1], absent_notice(snapshot)
+
+    def _revision(self, commit: _Logged) -> Revision:
+        changes = [FileChange(file, *map(self._contents.get, pair)) for file, pair in commit.blobs.items()]
+        return Revision.signed(commit.time, commit.author, changes, commit.label)
 
 
-def _log(mirror: GitMirror, slot: Slot) -> list[_Logged]:
-    command = ("--literal-pathspecs", *_LOG, *_WHATEVER_THE_SETTINGS, TIP, "--", *filter(None, [mirror.folder]))
+def _log(mirror: GitMirror, slot: Slot, tip: str) -> list[_Logged]:
+    command = ("--literal-pathspecs", *_LOG, *_WHATEVER_THE_SETTINGS, tip, "--", *filter(None, [mirror.folder]))
     output = mirror.client.local(slot.mirror, *command).decode("utf-8", "surrogateescape")
     fields: Iterator[str] = filter(None, output.split("\0"))
     commits: list[_Logged] = []

@@ -21,6 +21,14 @@ class Place(NamedTuple):
     may_add_branch: bool  # One that a checkout merely follows may have been merged and deleted.
 
 
+class Upstream(NamedTuple):
+    """A checkout's remote."""
+
+    name: str
+    remote: Remote
+    branch: str  # That the checkout follows there, if any.
+
+
 def locate(address: StoreAddress) -> Place:
     branch, folder = address.branch.removeprefix("refs/heads/"), _folder(address.folder)
     if branch and git("check-ref-format", f"refs/heads/{branch}", seconds=LOCAL_SECONDS).code != 0:
@@ -30,13 +38,17 @@ def locate(address: StoreAddress) -> Place:
     if top is None:
         return Place(Client(Remote.at(address.location), _settings(), []), branch, folder, may_add_branch=True)
     settings = _settings("-C", top)
-    remote, followed = _upstream(top, dict(settings))
+    _, remote, followed = _upstream(top, dict(settings))
     carried = [(key, value) for key, value in settings if key.startswith(_CARRIED)]
     # The user's general settings are among these, and a header must not be sent twice.
     resets = [(key, "") for key in dict(carried) if key.endswith(".extraheader")]
     inside = "" if path.name == ".git" else path.relative_to(top).as_posix()
     client = Client(remote, settings, [*resets, *carried])
     return Place(client, branch or followed, folder if address.folder else _folder(inside), bool(branch))
+
+
+def upstream_of(top: Path) -> Upstream:
+    return _upstream(top, dict(_settings("-C", top)))
 
 
 def _folder(written: str) -> str:
@@ -71,14 +83,13 @@ def _settings(*where: str | Path) -> Settings:
     return [(key, value if has_value else "true") for key, has_value, value in entries]
 
 
-def _upstream(top: Path, settings: dict[str, str]) -> tuple[Remote, str]:
-    """The checkout's remote, and the branch there that it follows, if any."""
+def _upstream(top: Path, settings: dict[str, str]) -> Upstream:
     head = git("-C", top, "symbolic-ref", "--quiet", "HEAD", seconds=LOCAL_SECONDS)
     if head.code not in (0, 1):  # 1 is a detached head.
         raise UserError(f"Git cannot read the checkout {top}: {head.errors.strip()}")
     current = head.output.decode("utf-8", "replace").strip().removeprefix("refs/heads/")
     names = [key[7:-4] for key in settings if key.startswith("remote.") and key.endswith(".url")]
-    name, followed = settings.get(f"branch.{current}.remote"), settings.get(f"branch.{current}.merge", "")
+    name, followed = settings.get(f"branch.{current}.remote", ""), settings.get(f"branch.{current}.merge", "")
     if name not in names:
         name, followed = names[0] if len(names) == 1 else "origin", ""
     url = settings.get(f"remote.{name}.pushurl") or settings.get(f"remote.{name}.url")
@@ -88,4 +99,4 @@ def _upstream(top: Path, settings: dict[str, str]) -> tuple[Remote, str]:
             "`git remote add origin URL`, or use the folder store."
         )
     location = url if ":" in url else os.path.normpath(top / typed_path(url))
-    return Remote.at(location), followed.removeprefix("refs/heads/")
+    return Upstream(name, Remote.at(location), followed.removeprefix("refs/heads/"))

@@ -2,21 +2,25 @@
 
 import io
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from time import time
 
 from bearings.errors import UserError
+from bearings.tools.call import Call
 from bearings.wording import listed
 from bearings_registry.records.file_names import is_record_file
-from bearings_registry.stores.cache import Slot
+from bearings_registry.stores.cache import Cache, Slot
+from bearings_registry.stores.git.client import LOCAL_SECONDS, OtherHash
 from bearings_registry.stores.git.locating import Place
-from bearings_registry.stores.interface import FIRST_WRITE_MAKES_IT, Stored
+from bearings_registry.stores.interface import Stored
 from bearings_registry.stores.mirrored import Mirror, Snapshot
 from bearings_registry.stores.remote import Damaged
 
 TIP = "refs/heads/registry"  # In the mirror, whatever the branch is called on the server.
 _HAD_RECORDS = "had-records"
+_SHA256 = "sha256"  # Beside the mirror, if the server uses that hash.
 _LINK, _SUBMODULE, _EXECUTABLE = "120000", "160000", "100755"
 
 
@@ -24,25 +28,22 @@ _LINK, _SUBMODULE, _EXECUTABLE = "120000", "160000", "100755"
 class GitSnapshot(Snapshot):
     """A file's version is its blob's id."""
 
-    tip: str = ""  # Empty while the branch does not exist.
     executable: frozenset[str] = frozenset()
+
+    @property
+    def tip(self) -> str:
+        """Empty while the branch does not exist."""
+        return self.mark
 
 
 class GitMirror(Mirror[GitSnapshot]):
-    def __init__(self, place: Place) -> None:
-        super().__init__()
+    def __init__(self, place: Place, cache: Cache) -> None:
+        super().__init__(cache)
         self.client, self.branch, self.folder, self._may_add_branch = place
 
     def download(self, slot: Slot, known: GitSnapshot | None, seconds: float) -> GitSnapshot:
-        client = self.client
-        if not slot.mirror.exists():
-            client.local(slot.mirror, "init", "--quiet", "--bare", "--template=")
-        self.branch = self.branch or self._default_branch(slot, seconds)
-        # The branch may carry years of other work, which only a call for history has to wait for.
-        has_fetched = (slot.mirror / "fetched").exists()
-        if not (tip := self._fetch(slot, [] if has_fetched else ["--depth=1"], seconds)):
+        if not (tip := self._fetch_tip(slot, seconds)):
             return self._without_branch(slot, seconds)
-        (slot.mirror / "fetched").touch()
         snapshot = self._at(tip, slot, known)
         if snapshot.files:
             (slot.folder / _HAD_RECORDS).touch()
@@ -51,6 +52,30 @@ class GitMirror(Mirror[GitSnapshot]):
 
     def read(self, slot: Slot, known: GitSnapshot | None) -> GitSnapshot:
         return self._at(self.client.local(slot.mirror, "rev-parse", "--verify", TIP).decode().strip(), slot, known)
+
+    def has_lost(self, mark: str, slot: Slot, now: GitSnapshot, seconds: float) -> bool:
+        # A new mirror starts at the tip: git then fails, since it cannot tell.
+        command = ("merge-base", "--is-ancestor", "--end-of-options", mark, now.tip)
+        return self.client.run(slot.mirror, *command, seconds=LOCAL_SECONDS).code == 1
+
+    def files_at_tip(self, slot: Slot, paths: Sequence[str], call: Call) -> dict[str, tuple[str, str]] | None:
+        """The mode and blob of each file at or under these paths, as the server has them; None for no branch."""
+        try:
+            tip = self._fetch_tip(slot, call.seconds_left)
+        except Damaged:
+            slot.clear()
+            tip = self._fetch_tip(slot, call.seconds_left)
+        return self._files(slot, tip, paths) if tip else None
+
+    def noted(self, failure: UserError, slot: Slot) -> UserError:
+        """An empty repository shows its hash only by refusing the other, so every kind is found out in that way."""
+        if isinstance(failure, OtherHash):
+            slot.clear()
+            if (flag := slot.folder / _SHA256).exists():
+                flag.unlink()
+            else:
+                flag.touch()
+        return failure
 
     def deepen(self, slot: Slot, seconds: float) -> None:
         """Fetch the commits before the first one that was read."""
@@ -72,6 +97,22 @@ class GitMirror(Mirror[GitSnapshot]):
             found[blob] = stream.read(int(size) + 1)[:-1]
         return found
 
+    def _fetch_tip(self, slot: Slot, seconds: float) -> str:
+        """The branch's tip, or nothing if the server has no such branch."""
+        if not slot.mirror.exists():
+            self._create(slot.mirror, slot)
+        self.branch = self.branch or self._default_branch(slot, seconds)
+        # The branch may carry years of other work, which only a call for history has to wait for.
+        has_fetched = (slot.mirror / "fetched").exists()
+        if tip := self._fetch(slot, [] if has_fetched else ["--depth=1"], seconds):
+            (slot.mirror / "fetched").touch()
+        return tip
+
+    def _create(self, repository: Path, slot: Slot) -> None:
+        # Always named, since GIT_DEFAULT_HASH says nothing about the server.
+        object_format = "sha256" if (slot.folder / _SHA256).exists() else "sha1"
+        self.client.local(repository, "init", "--quiet", "--bare", "--template=", f"--object-format={object_format}")
+
     def _fetch(self, slot: Slot, options: list[str], seconds: float) -> str:
         """The branch's tip, or nothing if the server has no such branch."""
         source = ("--", self.client.remote.url, f"+refs/heads/{self.branch}:{TIP}")
@@ -79,12 +120,12 @@ class GitMirror(Mirror[GitSnapshot]):
         if done.code == 0:
             return (slot.mirror / "FETCH_HEAD").read_bytes().partition(b"\t")[0].decode()
         if "couldn't find remote ref" not in done.errors:
-            raise self.client.failure(done)
+            raise self.noted(self.client.failure(done), slot)
         return ""
 
     def _at(self, tip: str, slot: Slot, known: GitSnapshot | None) -> GitSnapshot:
         if known and known.tip == tip and known.files:
-            return replace(known, taken=time(), notice="")
+            return replace(known, taken=time())
         entries = self._entries(slot, tip, self.folder)
         records = {file: entry for file, entry in entries.items() if is_record_file(file) and entry[0] != _SUBMODULE}
         contents = {stored.version: stored.content for stored in known.files.values()} if known else {}
@@ -95,7 +136,7 @@ class GitMirror(Mirror[GitSnapshot]):
         }
         executable = frozenset(file for file, (mode, _) in records.items() if mode == _EXECUTABLE)
         if entries or not self.folder:
-            return GitSnapshot(files=files, tip=tip, executable=executable)
+            return GitSnapshot(files=files, mark=tip, executable=executable)
         for path in self._entries(slot, tip, ""):
             if self.folder.startswith(f"{path}/"):  # A write would silently replace it with a folder.
                 raise UserError(f"{path} in {self.client.remote} is not a folder. Correct `registry.folder`.")
@@ -106,14 +147,16 @@ class GitMirror(Mirror[GitSnapshot]):
                 f"The folder {self.folder} {where} was moved or deleted. Pull and correct the registry's address, "
                 "or push any file into that folder to start again."
             )
-        return GitSnapshot(tip=tip, notice=f"No folder {self.folder} was found {where}; {FIRST_WRITE_MAKES_IT}.")
+        return GitSnapshot(mark=tip, absent=f"No folder {self.folder} was found {where}")
 
     def _entries(self, slot: Slot, tip: str, folder: str) -> dict[str, tuple[str, str]]:
         """Each file's mode and blob, by its path in the folder."""
-        command = ("--literal-pathspecs", "ls-tree", "-r", "-z", tip, "--", *([folder] if folder else []))
-        listing = self.client.local(slot.mirror, *command).decode("utf-8", "surrogateescape")
-        found = re.findall(r"(\d+) \w+ (\w+)\t([^\0]*)\0", listing)
-        return {path.removeprefix(folder): (mode, blob) for mode, blob, path in found if path.startswith(folder)}
+        files = self._files(slot, tip, [folder] if folder else [])
+        return {path.removeprefix(folder): entry for path, entry in files.items() if path.startswith(folder)}
+
+    def _files(self, slot: Slot, tip: str, paths: Sequence[str]) -> dict[str, tuple[str, str]]:
+        listing = self.client.local(slot.mirror, "--literal-pathspecs", "ls-tree", "-r", "-z", tip, "--", *paths)
+        return listed_files(listing.decode("utf-8", "surrogateescape"))
 
     def _without_branch(self, slot: Slot, seconds: float) -> GitSnapshot:
         remote, (default, branches) = self.client.remote, self._branches(slot, seconds)
@@ -128,15 +171,15 @@ class GitMirror(Mirror[GitSnapshot]):
                 f"No branch {self.branch} is in {remote}, and a new one would lack the records that {default} has. "
                 f"Correct `registry.branch`, or start it from them: `{branching(default, self.branch)}`."
             )
-        return GitSnapshot(notice=f"No branch {self.branch} was found in {remote}; {FIRST_WRITE_MAKES_IT}.")
+        return GitSnapshot(absent=f"No branch {self.branch} was found in {remote}")
 
     def _has_records(self, branch: str, slot: Slot, seconds: float) -> bool:
         aside = slot.mirror / "aside"  # Keeps another branch's cut history out of the mirror.
-        self.client.local(aside, "init", "--quiet", "--bare", "--template=")
+        self._create(aside, slot)
         source = ("--", self.client.remote.url, f"refs/heads/{branch}")
         done = self.client.run(aside, "fetch", "--quiet", "--no-tags", "--depth=1", *source, seconds=seconds)
         if done.code != 0:
-            raise self.client.failure(done)
+            raise self.noted(self.client.failure(done), slot)
         search = ("grep", "--quiet", "-iE", "^[^[:alnum:] ]*object *:", "FETCH_HEAD", "--", f"{self.folder}*.y*ml")
         return self.client.run(aside, *search, seconds=seconds).code == 0
 
@@ -170,6 +213,11 @@ class GitMirror(Mirror[GitSnapshot]):
             if done.code != 0:
                 raise self.client.failure(done)
         return self.client.local(clone, "symbolic-ref", "--short", "HEAD").decode().strip()
+
+
+def listed_files(listing: str) -> dict[str, tuple[str, str]]:
+    """Each file's mode and blob, from `ls-tree -z`."""
+    return {path: (mode, blob) for mode, blob, path in re.findall(r"(\d+) \w+ (\w+)\t([^\0]*)\0", listing)}
 
 
 def branching(old: str, new: str) -> str:

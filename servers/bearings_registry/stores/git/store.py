@@ -1,58 +1,73 @@
 """The Git store."""
 
-from collections.abc import Collection
+import threading
+from collections.abc import Collection, Sequence
 from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
 
 from bearings.errors import UserError
 from bearings.settings.address import StoreAddress
 from bearings.tools.call import Call
 from bearings_registry.stores.cache import Cache
+from bearings_registry.stores.checkout import Checkout
+from bearings_registry.stores.git.checkout import newer_files, unshared_edits
+from bearings_registry.stores.git.client import OtherHash
 from bearings_registry.stores.git.committing import Committing
-from bearings_registry.stores.git.history import history
-from bearings_registry.stores.git.locating import locate
+from bearings_registry.stores.git.history import GitHistory
+from bearings_registry.stores.git.locating import Place, locate
 from bearings_registry.stores.git.mirror import GitMirror, GitSnapshot
 from bearings_registry.stores.interface import Changes, Commit, Conflict, History, Landed, Unknown
 from bearings_registry.stores.mirrored import refuse_unshared
 
 
+class _Connection(NamedTuple):
+    place: Place
+    mirror: GitMirror
+    history: GitHistory
+
+
 class GitStore:
     def __init__(self, address: StoreAddress) -> None:
         self._address = address
-        self._connection: tuple[Cache, GitMirror] | None = None
-        self._latest: GitSnapshot | None = None  # Read or written. A commit is first tried on it, without a fetch.
+        self._lock = threading.Lock()
+        self._connection: _Connection | None = None
 
     def changes(self, cursor: GitSnapshot | None, call: Call) -> Changes:
-        cache, mirror = self._connected()
-        with cache.slot(call) as slot:
-            changes = mirror.changes(slot, cursor, call)
+        changes = self._connected().mirror.changes(cursor, call)
         refuse_unshared(self._address, changes)
-        if not changes.stale:
-            self._latest = changes.cursor
         return changes
 
     def commit(self, commit: Commit, call: Call) -> Landed | Conflict | Unknown:
-        cache, mirror = self._connected()
+        mirror = self._connected().mirror
         try:
-            with cache.slot(call) as slot:
-                last_known = self._latest or mirror.refreshed(slot, None, call)
-                outcome = Committing(mirror, slot, commit, call).run(last_known)
-                if not isinstance(outcome, GitSnapshot):
-                    return outcome
+            with mirror.cache.slot(call) as slot:
+                outcome = Committing(mirror, slot, commit, call).run()
+        except OtherHash:
+            return Conflict()  # The mirror is made again by the next read.
         except UserError as error:
             raise UserError(f"Nothing was written. {error}") from error
-        self._latest = outcome
-        written = {file: outcome.files[file] for file in commit.writes}
-        mirror.remember(written)
-        where = f"Pushed to {mirror.branch} as {outcome.tip[:8]}; a checkout of that branch shows it after `git pull`."
-        return Landed(where, {file: stored.version for file, stored in written.items()})
+        if not isinstance(outcome, GitSnapshot):
+            return outcome
+        mirror.latest = outcome
+        mirror.remember({file: outcome.files[file] for file in commit.writes}, outcome.mark)
+        return Landed(
+            f"Pushed to {mirror.branch} as {outcome.tip[:8]}; a checkout of that branch shows it after `git pull`."
+        )
 
     def history(self, files: Collection[str] | None, since: datetime | None, call: Call) -> History:
-        cache, mirror = self._connected()
-        with cache.slot(call) as slot:
-            return history(mirror, slot, self._latest, files, since, call)
+        return self._connected().history.read(files, since, call)
 
-    def _connected(self) -> tuple[Cache, GitMirror]:
-        if not self._connection:
-            place = locate(self._address)
-            self._connection = Cache("git", str(place.client.remote), place.branch, place.folder), GitMirror(place)
-        return self._connection
+    def unshared_edits(self, checkout: Checkout, call: Call) -> list[str]:
+        return unshared_edits(self._connected().place, checkout)
+
+    def newer_files(self, checkout: Checkout, paths: Sequence[Path], call: Call) -> list[Path]:
+        return newer_files(self._connected().place, checkout, paths, call)
+
+    def _connected(self) -> _Connection:
+        with self._lock:
+            if not self._connection:
+                place = locate(self._address)
+                mirror = GitMirror(place, Cache("git", str(place.client.remote), place.branch, place.folder))
+                self._connection = _Connection(place, mirror, GitHistory(mirror))
+            return self._connection

@@ -13,6 +13,7 @@ from bearings.errors import UserError
 from bearings.settings.address import StoreAddress
 from bearings.text import decode, sendable
 from bearings.tools.call import Call
+from bearings_registry.pacing import require_time
 from bearings_registry.records.file_names import is_record_file
 from bearings_registry.stores.interface import (
     Changes,
@@ -39,6 +40,8 @@ _POSITION = """
            ARRAY(SELECT pg_snapshot_xip(now)::text)
     FROM pg_current_snapshot() AS now
 """
+_LATEST_COMMIT = "SELECT id, time FROM bearings.commits ORDER BY id DESC LIMIT 1"
+_SAME_COMMIT = "SELECT FROM bearings.commits WHERE id = %s AND time = %s"
 _ALL_FILES = "SELECT file, bearings.content(records) FROM bearings.records"
 # Rows restored from another server's dump may bear ids from this one's future: hence the upper bound.
 _CHANGED_FILES = """
@@ -51,7 +54,7 @@ _CHANGED_FILES = """
 """
 _OPEN_COMMIT = """
     INSERT INTO bearings.commits (operation, author, message) VALUES (%s, %s, %s) ON CONFLICT (operation) DO NOTHING
-    RETURNING id, set_config('bearings.commit_id', id::text, true)
+    RETURNING id, time, set_config('bearings.commit_id', id::text, true)
 """
 # Rows are locked, and added, in one order, so that two commits cannot wait for each other.
 _LOCK = f"{_ALL_FILES} WHERE file = ANY(%s) ORDER BY file FOR UPDATE"
@@ -68,7 +71,12 @@ _HISTORY = """
     ORDER BY commits.id DESC, file, changes.id DESC
 """
 _ADVICE: dict[type[Error], str] = {
-    errors.InsufficientPrivilege: "Ask its administrator for a schema named bearings that your role may use.",
+    errors.InsufficientPrivilege: (
+        "Ask its administrator for a schema named bearings that your role may use. If another role has made it, they "
+        "run, with your role for ROLE: GRANT USAGE ON SCHEMA bearings TO ROLE; "
+        "GRANT SELECT, INSERT ON bearings.commits, bearings.changes TO ROLE; "
+        "GRANT SELECT, INSERT, UPDATE ON bearings.records TO ROLE; GRANT SELECT ON bearings.schema_version TO ROLE;"
+    ),
     errors.LockNotAvailable: "Another transaction holds these records; try again once it has ended.",
     errors.UntranslatableCharacter: "Keep the registry in a database whose encoding is UTF8.",
     errors.DuplicateTable: "The schema named bearings holds tables of something else; use another database.",
@@ -83,28 +91,39 @@ class _Position(NamedTuple):
     running: list[str]
 
 
+class _Mark(NamedTuple):
+    """A commit. After a restore its number is given out again, but not its time."""
+
+    number: int
+    time: datetime
+
+
 class PostgresStore:
     def __init__(self, address: StoreAddress) -> None:
         self._database = Database(address.location, "the registry's URL", _ADVICE, ensure_schema)
+        self._last_commit: _Mark | None = None  # The latest that was read or made.
 
     def changes(self, cursor: _Position | None, call: Call) -> Changes:
-        return self._database.run(lambda connection: _changes(connection, cursor), call)
+        last_commit = self._last_commit
+        changes, latest = self._database.run(lambda connection: _changes(connection, cursor, last_commit), call)
+        if self._last_commit is last_commit:  # Or a commit of ours has landed meanwhile, which may be later.
+            self._last_commit = latest
+        return changes
 
     def commit(self, commit: Commit, call: Call) -> Landed | Conflict | Unknown:
         in_doubt = False
 
         def attempt(connection: Connection) -> Landed | Conflict:
             nonlocal in_doubt
-            number = _stage(connection, commit, call)
-            if number is None:
+            mark = _stage(connection, commit, call)
+            if mark is None:
                 connection.execute("ROLLBACK")
                 return Conflict()
-            if not call.seconds_left:
-                raise UserError("Time ran out before the commit. Try again.")
+            require_time(call)
             in_doubt = True
             connection.execute("COMMIT")
-            versions = {file: _version(write.content) for file, write in commit.writes.items()}
-            return Landed(f"Saved in Postgres as commit {number}.", versions)
+            self._last_commit = mark
+            return Landed(f"Saved in Postgres as commit {mark.number}.")
 
         pauses = iter(_PAUSES_IN_DOUBT)
         while True:
@@ -124,17 +143,22 @@ class PostgresStore:
         changes = (row for row in rows if is_record_file(row[3]))
         return History(
             [
-                Revision(moment.astimezone(), author, [FileChange(*row[3:]) for row in group], f"commit {number}")
+                Revision.signed(
+                    moment.astimezone(), author, [FileChange(*row[3:]) for row in group], f"commit {number}"
+                )
                 for (number, moment, author), group in groupby(changes, key=lambda row: row[:3])
             ]
         )
 
 
-def _changes(connection: Connection, cursor: _Position | None) -> Changes:
+def _changes(connection: Connection, cursor: _Position | None, seen: _Mark | None) -> tuple[Changes, _Mark | None]:
+    """And the latest commit."""
     # Until a big copy has been analysed, the planner would compile a query that takes microseconds to run.
     connection.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off")
     [position] = map(_Position._make, connection.execute(_POSITION))
-    if cursor and cursor.era == position.era:
+    latest = next(map(_Mark._make, connection.execute(_LATEST_COMMIT, binary=True)), None)
+    replaced = seen not in (None, latest) and not connection.execute(_SAME_COMMIT, seen).rowcount
+    if cursor and cursor.era == position.era and not replaced:
         complete, rows = False, connection.execute(_CHANGED_FILES, [cursor.first_unseen, cursor.running], binary=True)
     else:
         complete, rows = True, connection.execute(_ALL_FILES, binary=True)
@@ -144,11 +168,11 @@ def _changes(connection: Connection, cursor: _Position | None) -> Changes:
         for file, content in rows
         if is_record_file(file)
     }
-    return Changes(position, files, complete)
+    return Changes(position, files, complete, replaced=replaced), latest
 
 
-def _stage(connection: Connection, commit: Commit, call: Call) -> int | None:
-    """Begin a transaction and write the commit in it. The result is the commit's number, or None for a conflict."""
+def _stage(connection: Connection, commit: Commit, call: Call) -> _Mark | None:
+    """Begin a transaction and write the commit in it. None is a conflict."""
     # The second limit frees the rows of a client that falls asleep or loses its network midway.
     lock_wait = int(1000 * min(_LOCK_WAIT_SECONDS, call.seconds_left / 3)) + 1
     connection.execute(
@@ -157,13 +181,14 @@ def _stage(connection: Connection, commit: Commit, call: Call) -> int | None:
     )
     # If an earlier try of this operation is still running, its unique id makes this wait for the outcome.
     opened = connection.execute(
-        _OPEN_COMMIT, [commit.operation, _text(commit.author), _text(commit.message)]
+        _OPEN_COMMIT, [commit.operation, _text(commit.signature), _text(commit.message)], binary=True
     ).fetchone()
     if not opened:
-        [(number,)] = connection.execute("SELECT id FROM bearings.commits WHERE operation = %s", [commit.operation])
-        return int(number)
+        query = "SELECT id, time FROM bearings.commits WHERE operation = %s"
+        [earlier] = connection.execute(query, [commit.operation], binary=True)
+        return _Mark(*earlier)
     try:
-        return int(opened[0]) if _write(connection, commit.writes) else None
+        return _Mark(*opened[:2]) if _write(connection, commit.writes) else None
     except (errors.UniqueViolation, errors.DeadlockDetected):
         return None
 

@@ -1,13 +1,15 @@
 """Subversion's programs, and what their failures mean."""
 
+import locale
 import re
 import sys
 from pathlib import Path
-from urllib.parse import quote
+from typing import NamedTuple, Self
+from urllib.parse import quote, unquote
 from xml.etree import ElementTree
 
 from bearings.errors import UserError
-from bearings_registry.stores import programs
+from bearings_registry.stores import programs, ssh
 from bearings_registry.stores.programs import Finished
 from bearings_registry.stores.remote import Remote
 
@@ -18,6 +20,7 @@ _IF_MISSING = (
 NO_SESSION = "E170013"  # Wraps whatever went wrong before the first request.
 HOOK_REFUSED = "E165001"
 NOT_ALLOWED = {"E170001", "E215004", "E175013", "E220000", "E220001", "E220004"}
+_NO_SUCH_REVISION = "E160006"
 _BAD_CERTIFICATE = {"E230001", "E120171"}
 _NETWORK = re.compile(
     r"""E0000(32|5[0147]|6[0145]) | E000(10[0-4]|11[0-3])  # Socket errors on macOS and Linux,
@@ -27,6 +30,35 @@ _NETWORK = re.compile(
     | status\ 50[234]""",
     re.VERBOSE,
 )
+
+
+class Stamp(NamedTuple):
+    """A revision. After a restore its number is given out again, but not its time, which is to the microsecond."""
+
+    number: int
+    date: str
+
+    @classmethod
+    def of(cls, mark: str) -> Self:
+        number, _, date = mark.partition(" ")
+        return cls(int(number), date)
+
+    @property
+    def mark(self) -> str:
+        return f"{self.number} {self.date}"
+
+
+class Info(NamedTuple):
+    """A folder on the server."""
+
+    revision: int  # That was asked about.
+    path: str  # In the repository.
+    last_change: Stamp
+
+
+def system_encoding() -> str:
+    """Of svn's messages, in and out. It has no option for it, and on Windows does not follow the environment."""
+    return locale.getencoding() if sys.platform == "win32" else "utf-8"
 
 
 def codes(done: Finished) -> set[str]:
@@ -45,15 +77,20 @@ class Client:
         self._options += ["--username", remote.user] if remote.user else []
         self._options += ["--password-from-stdin", "--no-auth-cache"] if remote.password else []
         self._variables = programs.environment()
-        # svn otherwise waits for the clock to tick, so as to notice later edits. Nobody edits the mirror.
-        self._variables["SVN_I_LOVE_CORRUPTED_WORKING_COPIES_SO_DISABLE_SLEEP_FOR_TIMESTAMPS"] = "yes"
-        if self.url.startswith("svn+ssh:") and _has_stock_ssh():
-            self._variables.setdefault("SVN_SSH", "ssh -o BatchMode=yes")  # The stock -q hides why a login failed.
+        if self.url.startswith("svn+ssh:"):
+            self._variables |= ssh.for_svn(self._variables)
 
-    def run(self, program: str, *arguments: str | Path, seconds: float, folder: Path | None = None) -> Finished:
-        password = f"{self.remote.password}\n".encode() if self.remote.password else b""
-        command = [program, *self._options, *arguments]
-        return programs.run(command, self._variables, seconds, if_missing=_IF_MISSING, given=password, folder=folder)
+    def run(self, program: str, *arguments: str, seconds: float, folder: Path | None = None) -> Finished:
+        """On Windows arguments pass through the code page, so a path is given as the `folder` to run in."""
+        return programs.run(
+            [program, *self._options, *arguments],
+            self._variables,
+            seconds,
+            if_missing=_IF_MISSING,
+            given=self.remote.password.encode(),  # With no line end: on Windows a bare \n would be part of it.
+            folder=folder,
+            errors_encoding=system_encoding(),
+        )
 
     def xml(self, subcommand: str, url: str, *options: str, seconds: float) -> ElementTree.Element:
         done = self.run("svn", subcommand, "--xml", *options, "--", f"{url}@", seconds=seconds)
@@ -61,14 +98,29 @@ class Client:
             raise self.failure(done)
         return ElementTree.fromstring(done.output)
 
-    def revision_of(self, url: str, revision: str, seconds: float) -> int | None:
-        """The number of a revision, if the URL exists in it."""
+    def info(self, url: str, revision: str, seconds: float) -> Info | None:
+        """None if the URL does not exist in that revision."""
         done = self.run("svn", "info", "--xml", "--", f"{url}@{revision}", seconds=seconds)
-        if done.code == 0:
-            return int(ElementTree.fromstring(done.output)[0].attrib["revision"])
-        if "W170000" not in codes(done):
+        if "W170000" in codes(done):
+            return None
+        if done.code != 0:
             raise self.failure(done)
-        return None
+        [entry] = ElementTree.fromstring(done.output)
+        [commit] = entry.iterfind("commit")
+        path = unquote(entry.findtext("relative-url", "")).removeprefix("^/")
+        return Info(
+            int(entry.attrib["revision"]), path, Stamp(int(commit.attrib["revision"]), commit.findtext("date", ""))
+        )
+
+    def has(self, stamp: Stamp, seconds: float) -> bool:
+        """Whether the repository's revision of that number is that revision."""
+        arguments = ("proplist", "--xml", "--verbose", "--revprop", f"-r{stamp.number}", "--", f"{self.url}@")
+        done = self.run("svn", *arguments, seconds=seconds)
+        if _NO_SUCH_REVISION in codes(done):
+            return False
+        if done.code != 0:
+            raise self.failure(done)
+        return ElementTree.fromstring(done.output).findtext("revprops/property[@name='svn:date']", "") == stamp.date
 
     def url_of(self, path: str) -> str:
         return f"{self.url}/{quote(path)}"
@@ -106,10 +158,3 @@ class Client:
     def said(self, done: Finished) -> str:
         lines = [re.sub(r"^svn\w*: ", "", line) for line in done.errors.splitlines()]
         return self.remote.quoted(" ".join(line for line in lines if not line.startswith(NO_SESSION)) or done.errors)
-
-
-def _has_stock_ssh() -> bool:
-    """Whether the user has left svn's choice of ssh alone. On Windows it is the installer's."""
-    files = [Path.home() / ".subversion" / "config", Path("/etc/subversion/config")]
-    settings = b"\n".join(file.read_bytes() for file in files if file.is_file())
-    return sys.platform != "win32" and not re.search(rb"^ssh\s*[=:]", settings, re.MULTILINE)

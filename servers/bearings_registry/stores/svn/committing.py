@@ -1,10 +1,7 @@
 """One commit by svnmucc, which refuses it if any of its files changed after a base revision."""
 
-import locale
 import re
-import sys
 import tempfile
-import time
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
@@ -14,9 +11,18 @@ from bearings.errors import UserError
 from bearings.names import key_of
 from bearings.tools.call import Call
 from bearings.wording import listed, shortened
+from bearings_registry.pacing import require_time, waited
 from bearings_registry.stores.interface import Commit, Conflict, Unknown
 from bearings_registry.stores.programs import Finished
-from bearings_registry.stores.svn.client import HOOK_REFUSED, NO_SESSION, NOT_ALLOWED, Client, codes
+from bearings_registry.stores.svn.client import (
+    HOOK_REFUSED,
+    NO_SESSION,
+    NOT_ALLOWED,
+    Client,
+    Stamp,
+    codes,
+    system_encoding,
+)
 
 USER_PROPERTY = "bearings:user"  # Percent-encoded: on Windows svnmucc's arguments pass through the code page.
 _OPERATION_PROPERTY = "bearings:op"
@@ -24,8 +30,10 @@ _OPERATION_PROPERTY = "bearings:op"
 _OUT_OF_DATE = {"E160028", "E170004", "E160024", "E160020", "E160006"}
 _NOT_FOUND = {"E160013", "E160016"}  # Deleted since the base; but over HTTP a lost connection can look the same.
 _LOCKED_BY_US = "E160037"
-_LOCKED = {_LOCKED_BY_US, "E160038", "E160039", "E195022"}
+_NO_USER = "E160034"  # With anonymous access, the server has nobody to compare a lock's holder with.
+_LOCKED = {_LOCKED_BY_US, _NO_USER, "E160038", "E160039", "E195022"}
 _REFUSED = {NO_SESSION, HOOK_REFUSED, *NOT_ALLOWED, *_LOCKED}
+_MANY_FILES = 100
 _PAUSES_SECONDS = (0.3, 1.0)  # For a script's lock to go, or a connection to come back.
 
 
@@ -33,7 +41,7 @@ class Committing:
     def __init__(self, client: Client, commit: Commit, base: int, new_folders: Sequence[str], call: Call) -> None:
         self._client, self._commit, self._base, self._new_folders, self._call = client, commit, base, new_folders, call
 
-    def run(self) -> int | Conflict | Unknown:
+    def run(self) -> Stamp | Conflict | Unknown:
         """The new revision, if it landed."""
         with tempfile.TemporaryDirectory(prefix="bearings-", ignore_cleanup_errors=True) as name:
             folder = Path(name)
@@ -41,6 +49,7 @@ class Committing:
                 self._stage(folder)
             except OSError as error:
                 raise UserError(f"Cannot write in {folder}: {error.strerror}.") from error
+            require_time(self._call)
             for done in self._sendings(folder):
                 if not codes(done) & _LOCKED:
                     break
@@ -52,13 +61,13 @@ class Committing:
                 raise self._client.failure(done)
             return Conflict() if codes(done) & _OUT_OF_DATE else self._find_out(folder, done)
 
-    def _find_out(self, folder: Path, first: Finished) -> int | Conflict | Unknown:
+    def _find_out(self, folder: Path, first: Finished) -> Stamp | Conflict | Unknown:
         """The log alone proves nothing, as a delayed request can land after it is read.
 
         So send the commit again on the same base, where only one copy can win, and read the log after that.
         """
         answered = not self._client.access_failure(first) and bool(codes(first))
-        for done in self._sendings(folder):
+        for done in self._sendings(folder) if self._call.seconds_left else ():
             if revision := _revision(done):
                 return revision
             if not self._call.seconds_left:
@@ -74,7 +83,10 @@ class Committing:
                 return Conflict()
             if answered and codes(done) == codes(first):
                 raise self._client.failure(done)  # The server's own failure, such as a full disk.
-        return self._client.remote.unconfirmed(self._client.said(first))
+        said, count = self._client.said(first), len(self._commit.writes)
+        if first.code is None and count > _MANY_FILES:
+            said += f"; SVN asks the server about each of the {count:,} records, so change fewer at a time"
+        return self._client.remote.unconfirmed(said)
 
     def _stage(self, folder: Path) -> None:
         actions = [word for url in self._new_folders for word in ("mkdir", url)]
@@ -82,37 +94,39 @@ class Committing:
             (folder / str(number)).write_bytes(write.content)
             actions += ["put", str(number), self._client.url_of(file)]
         (folder / "actions").write_bytes("\n".join(actions).encode("ascii"))
-        # svnmucc reads the message in the system's encoding, and has no option to say otherwise.
-        encoding = locale.getencoding() if sys.platform == "win32" else "utf-8"
-        (folder / "message").write_bytes(self._commit.message.encode(encoding, "replace"))
+        (folder / "message").write_bytes(self._commit.message.encode(system_encoding(), "replace"))
 
     def _sendings(self, folder: Path) -> Iterator[Finished]:
         """Send the commit, and again after each pause for as long as the caller asks and time allows."""
         arguments = [
             *("--revision", str(self._base), "--file", "message", "--extra-args", "actions"),
             *("--with-revprop", f"{_OPERATION_PROPERTY}={self._commit.operation}"),
-            *("--with-revprop", f"{USER_PROPERTY}={quote(self._commit.author)}"),
+            *("--with-revprop", f"{USER_PROPERTY}={quote(self._commit.signature)}"),
         ]
         for pause in (0, *_PAUSES_SECONDS):
-            if pause and pause >= self._call.seconds_left:
+            if pause and not waited(pause, self._call):
                 return
-            time.sleep(pause)
             # Time is kept back for finding out what became of it.
             yield self._client.run("svnmucc", *arguments, seconds=self._call.seconds_left * 0.7, folder=folder)
 
     def _is_folder_gone(self) -> bool:
         url = self._client.url
-        return (
-            url not in self._new_folders and self._client.revision_of(url, "HEAD", self._call.seconds_left / 2) is None
-        )
+        return url not in self._new_folders and self._client.info(url, "HEAD", self._call.seconds_left / 2) is None
 
-    def _logged(self) -> int | None:
-        options = ("--revision", f"HEAD:{self._base}", "--with-revprop", _OPERATION_PROPERTY)
+    def _logged(self) -> Stamp | None:
+        options = (
+            "--revision",
+            f"HEAD:{self._base}",
+            "--with-revprop",
+            _OPERATION_PROPERTY,
+            "--with-revprop",
+            "svn:date",
+        )
         # A folder that this commit makes has no log until it lands; the one above it has.
         url = min([self._client.url, *(new.rpartition("/")[0] for new in self._new_folders)], key=len)
         for entry in self._client.xml("log", url, *options, seconds=self._call.seconds_left / 2):
             if entry.findtext("revprops/property") == self._commit.operation:
-                return int(entry.attrib["revision"])
+                return Stamp(int(entry.attrib["revision"]), entry.findtext("date", ""))
         return None
 
     def _locked(self, done: Finished) -> UserError:
@@ -133,7 +147,7 @@ class Committing:
         return UserError(f"{listed(locks)}. Ask the holder to commit or release it; Bearings never breaks a lock.")
 
 
-def _revision(done: Finished) -> int | None:
-    """From `r12 committed by ...`, which stands even if svnmucc then fails or is stopped."""
-    match = re.match(rb"r(\d+) ", done.output)
-    return int(match[1]) if match else None
+def _revision(done: Finished) -> Stamp | None:
+    """From `r12 committed by NAME at DATE`, which stands even if svnmucc then fails or is stopped."""
+    match = re.match(rb"r(\d+) (?:.*(\d{4}-\d\d-\d\dT[\d:.]+Z))?", done.output)
+    return Stamp(int(match[1]), (match[2] or b"").decode()) if match else None

@@ -5,12 +5,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from bearings_registry.stores.svn.client import Stamp
+
 
 class Node(NamedTuple):
     """What one revision did to one path."""
 
     headers: dict[str, str]
     delta: bytes
+
+    @property
+    def path(self) -> str:
+        return self.headers["Node-path"]
+
+    @property
+    def action(self) -> str:
+        """add, change, delete or replace."""
+        return self.headers["Node-action"]
 
 
 @dataclass
@@ -19,6 +30,10 @@ class Dumped:
     properties: dict[str, str]
     offset: int  # Where it starts in the dump.
     nodes: list[Node] = field(default_factory=list)
+
+    @property
+    def stamp(self) -> Stamp:
+        return Stamp(self.number, self.properties.get("svn:date", ""))
 
 
 def revisions(dump: bytes) -> list[Dumped]:

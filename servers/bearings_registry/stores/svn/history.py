@@ -1,62 +1,92 @@
 """The folder's past. `svn cat` would cost a connection for each version of each file, so it is replayed from a dump.
 
-The dump is kept beside the mirror, and each call fetches only the revisions that it lacks.
+The dump is kept in the mirror and its replay in memory, and each call adds only the revisions that they lack.
 """
 
+import threading
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import unquote
 
 from bearings.errors import UserError
+from bearings.files import replacing
 from bearings.tools.call import Call
 from bearings_registry.records.file_names import is_record_file
 from bearings_registry.stores.cache import Slot
 from bearings_registry.stores.interface import FileChange, History, Revision
-from bearings_registry.stores.mirrored import stale_notice
+from bearings_registry.stores.mirrored import absent_notice, stale_notice
 from bearings_registry.stores.remote import Damaged, Unreachable
 from bearings_registry.stores.svn import dump
-from bearings_registry.stores.svn.client import Client
+from bearings_registry.stores.svn.client import Client, Stamp
 from bearings_registry.stores.svn.committing import USER_PROPERTY
-from bearings_registry.stores.svn.mirror import SvnMirror, SvnSnapshot
+from bearings_registry.stores.svn.mirror import SvnMirror
+from bearings_registry.stores.svn.snapshot import SvnSnapshot
 
 _MOVED = ".moved"  # A mark beside the dump.
 
 
-def history(
-    client: Client, mirror: SvnMirror, slot: Slot, files: Collection[str] | None, since: datetime | None, call: Call
-) -> History:
-    revisions, notice = _past(client, mirror, slot, call)
-    chosen = [
-        Revision(revision.time, revision.author, changes, revision.label)
-        for revision in reversed(revisions)
-        if since is None or revision.time >= since
-        if (changes := [each for each in revision.files if files is None or each.file in files or each.after is None])
-    ]
-    return History(chosen, notice)
+class SvnHistory:
+    def __init__(self, client: Client, mirror: SvnMirror) -> None:
+        self._client, self._mirror = client, mirror
+        self._lock = threading.Lock()
+        self._replay = _Replay("")
 
+    def read(self, files: Collection[str] | None, since: datetime | None, call: Call) -> History:
+        with self._lock, self._mirror.cache.slot(call) as slot:
+            revisions, notice = self._all(slot, call)
+            chosen = [
+                replace(revision, files=changes)
+                for revision in reversed(revisions)
+                if since is None or revision.time >= since
+                if (changes := [c for c in revision.files if files is None or c.file in files or c.after is None])
+            ]
+        return History(chosen, notice)
 
-def _past(client: Client, mirror: SvnMirror, slot: Slot, call: Call) -> tuple[list[Revision], str]:
-    kept = slot.mirror / ".svn" / "bearings.dump"  # Goes with the mirror when that is replaced.
-    try:
-        snapshot = mirror.refreshed(slot, None, call)
-        if snapshot.revision is None:
-            return [], snapshot.notice
-        replay = _Replay(snapshot.path, _extended(kept, client, snapshot.revision, call))
-        if not replay.ends_at(snapshot):  # A folder above ours was replaced, which a dump does not show.
-            kept.unlink()
-            replay = _Replay(snapshot.path, _extended(kept, client, snapshot.revision, call))
-    except Unreachable as failure:
-        if not kept.exists():
-            raise
-        replay = _Replay(mirror.read(slot, None).path, dump.revisions(kept.read_bytes()))
-        return _since_the_move(kept, replay.revisions, stale_notice(failure, kept.stat().st_mtime))
-    except (ValueError, LookupError) as error:
-        kept.unlink(missing_ok=True)
-        raise Damaged(f"The history that SVN gave cannot be read ({error}). Try again, or use `svn log`.") from error
-    gaps = "Files restored from before the folder was last moved or replaced are missing here; see `svn log`."
-    return _since_the_move(kept, replay.revisions, "" if replay.ends_at(snapshot) else gaps)
+    def _all(self, slot: Slot, call: Call) -> tuple[list[Revision], str]:
+        kept = slot.mirror / "history.dump"  # Goes with the mirror when the server's history is replaced.
+        try:
+            snapshot = self._mirror.refreshed(slot, call)
+            if snapshot.revision is None:
+                return [], absent_notice(snapshot)
+            if not (is_whole := self._reaches(snapshot, kept, call)):  # A folder above ours was replaced.
+                kept.unlink()
+                is_whole = self._reaches(snapshot, kept, call)
+        except Unreachable as failure:
+            if not kept.exists():
+                raise
+            self._play(kept, self._mirror.read(slot, self._mirror.latest).path)
+            return _since_the_move(kept, self._replay.revisions, stale_notice(failure, kept.stat().st_mtime))
+        except (ValueError, LookupError) as error:
+            kept.unlink(missing_ok=True)
+            self._replay = _Replay("")
+            raise Damaged(
+                f"The history that SVN gave cannot be read ({error}). Try again, or use `svn log`."
+            ) from error
+        gaps = "Files restored from before the folder was last moved or replaced are missing here; see `svn log`."
+        return _since_the_move(kept, self._replay.revisions, "" if is_whole else gaps)
+
+    def _reaches(self, snapshot: SvnSnapshot, kept: Path, call: Call) -> bool:
+        """Bring the replay up to the snapshot, and say whether it ends in the same files."""
+        self._play(kept, snapshot.path)
+        last_change = Stamp.of(snapshot.mark).number
+        if self._replay.last is None:
+            first = _first_revision(kept, self._client, snapshot.revision or 0, call)
+            _append(kept, self._client, [f"-r{first}:{max(first, last_change)}"], call)
+        elif self._replay.last < last_change:
+            _append(kept, self._client, ["--incremental", f"-r{self._replay.last + 1}:{last_change}"], call)
+        else:
+            kept.touch()
+        self._play(kept, snapshot.path)
+        return self._replay.ends_at(snapshot)
+
+    def _play(self, kept: Path, folder: str) -> None:
+        content = kept.read_bytes() if kept.exists() else b""
+        if folder != self._replay.folder or not content.startswith(self._replay.played):
+            self._replay = _Replay(folder)
+        self._replay.play(content)
 
 
 def _since_the_move(kept: Path, revisions: list[Revision], notice: str) -> tuple[list[Revision], str]:
@@ -67,31 +97,27 @@ def _since_the_move(kept: Path, revisions: list[Revision], notice: str) -> tuple
     return revisions[1:], f"{moved} {notice}".rstrip()
 
 
-def _extended(kept: Path, client: Client, head: int, call: Call) -> list[dump.Dumped]:
-    """The revisions up to `head`, from the one that put the folder at its URL."""
-    content = kept.read_bytes() if kept.exists() else b""
-    known = dump.revisions(content)
-    if known and known[-1].number >= head:
-        kept.touch()
-        return known
-    if known:
-        options = ["--incremental", "--revision", f"{known[-1].number + 1}:{head}"]
-    else:
-        first = _oldest(client, head, call, "--stop-on-copy")
-        kept.with_suffix(_MOVED).unlink(missing_ok=True)
-        if _oldest(client, head, call) != first:
-            kept.with_suffix(_MOVED).touch()
-        options = ["--revision", f"{first}:{head}"]
+def _first_revision(kept: Path, client: Client, head: int, call: Call) -> int:
+    """The one that put the folder at its URL."""
+    first = _oldest(client, head, call, "--stop-on-copy")
+    kept.unlink(missing_ok=True)
+    kept.with_suffix(_MOVED).unlink(missing_ok=True)
+    if _oldest(client, head, call) != first:
+        kept.with_suffix(_MOVED).touch()
+    return first
+
+
+def _append(kept: Path, client: Client, options: list[str], call: Call) -> None:
+    """What arrives before the time runs out is kept, so that the next call goes on from there."""
     done = client.run("svnrdump", "dump", "--quiet", *options, client.url, seconds=call.seconds_left * 0.8)
-    fetched = dump.revisions(done.output)
+    fetched = [] if done.code == 0 else dump.revisions(done.output)
     if done.code != 0 and (done.code is not None or len(fetched) < 2):
         raise client.failure(done)
-    staged = kept.with_suffix(".new")
-    staged.write_bytes(content + (done.output if done.code == 0 else done.output[: fetched[-1].offset]))
-    staged.replace(kept)
-    if done.code != 0:
-        raise UserError(f"The history is still loading (r{fetched[-1].number} of {head}). Ask again to go on.")
-    return known + fetched
+    earlier = kept.read_bytes() if kept.exists() else b""
+    with replacing(kept, durable=False) as file:
+        file.writelines([earlier, done.output[: fetched[-1].offset] if fetched else done.output])
+    if fetched:
+        raise UserError(f"The history is still loading (at r{fetched[-1].number}). Ask again to go on.")
 
 
 def _oldest(client: Client, head: int, call: Call, *options: str) -> int:
@@ -102,11 +128,21 @@ def _oldest(client: Client, head: int, call: Call, *options: str) -> int:
 class _Replay:
     """Paths are the repository's; `revisions` has the records among them, oldest first."""
 
-    def __init__(self, folder: str, dumped: list[dump.Dumped]) -> None:
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self.played = b""
+        self.last: int | None = None  # The number of the last revision in it.
+        self.revisions: list[Revision] = []
         self._prefix = f"{folder}/" if folder else ""
         self._now: dict[str, bytes] = {}
         self._versions: defaultdict[str, dict[int, bytes | None]] = defaultdict(dict)  # A copy may come from any.
-        self.revisions = [self._apply(revision) for revision in dumped]
+
+    def play(self, content: bytes) -> None:
+        """Go on through a dump that starts with what was played before."""
+        for revision in dump.revisions(content[len(self.played) :]):
+            self.revisions.append(self._apply(revision))
+            self.last = revision.number
+        self.played = content
 
     def ends_at(self, snapshot: SvnSnapshot) -> bool:
         records = {file: content for path, content in self._now.items() if (file := self._record(path))}
@@ -129,12 +165,11 @@ class _Replay:
         author = unquote(properties.get(USER_PROPERTY, "")) or properties.get("svn:author") or "(no author)"
         date = properties.get("svn:date")
         time = datetime.fromisoformat(date) if date else datetime.fromtimestamp(86_400, UTC)
-        return Revision(time, author, changes, f"r{revision.number}")
+        return Revision.signed(time, author, changes, f"r{revision.number}")
 
     def _effects(self, node: dump.Node) -> Iterator[tuple[str, bytes | None]]:
         """Each is applied before the next is worked out."""
-        headers = node.headers
-        path, action = headers["Node-path"], headers["Node-action"]
+        headers, path, action = node.headers, node.path, node.action
         if action in ("delete", "replace"):
             yield from ((each, None) for each in _within(path, self._now))
         if source := headers.get("Node-copyfrom-path", "").lstrip("/"):

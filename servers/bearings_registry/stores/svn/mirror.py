@@ -1,101 +1,110 @@
-"""A private working copy that is updated and never edited."""
+"""A private copy of the records, in one file, brought up to date from dumps.
 
-import hashlib
-import sqlite3
-from contextlib import closing
-from dataclasses import dataclass
-from pathlib import Path
-
-from bearings.errors import UserError
-from bearings_registry.records.file_names import is_record_file
-from bearings_registry.stores.cache import Slot
-from bearings_registry.stores.interface import FIRST_WRITE_MAKES_IT, Stored
-from bearings_registry.stores.mirrored import Mirror, Snapshot
-from bearings_registry.stores.programs import Finished
-from bearings_registry.stores.remote import Damaged
-from bearings_registry.stores.svn.client import Client, codes
-
-_NEEDS_CLEANUP = {"E155004", "E155037"}
-_NO_SUCH_FOLDER = "E170000"
-_OTHER_REPOSITORY = "E170009"
-_NODES = """
-    SELECT local_relpath, repos_path, kind, presence, revision, checksum FROM nodes
-    WHERE op_depth = 0 AND presence IN ('normal', 'incomplete') ORDER BY local_relpath
+A working copy will not do: `svn update` compares revision numbers alone, which a restored repository gives out again.
+A dump that starts at the last revision seen shows by its date whether it is still the same one, in the same command.
 """
 
+import time
+from contextlib import suppress
+from dataclasses import replace
 
-@dataclass(frozen=True, kw_only=True)
-class SvnSnapshot(Snapshot):
-    """A file's version is its SHA-1."""
+import msgspec
 
-    revision: int | None = None  # None while the registry's folder does not exist.
-    path: str = ""  # Of that folder, in the repository.
-    folders: frozenset[str] = frozenset()  # Inside it.
+from bearings.errors import UserError
+from bearings.files import replacing
+from bearings_registry.stores.cache import Cache, Slot
+from bearings_registry.stores.mirrored import Mirror
+from bearings_registry.stores.remote import Damaged
+from bearings_registry.stores.svn import dump
+from bearings_registry.stores.svn.client import Client, Info, Stamp
+from bearings_registry.stores.svn.snapshot import SvnSnapshot, applied, are_plain, stored
+
+_RECORDS = "records.msgpack"  # A line with the mark, and then the snapshot.
+_QUICK_DUMP_BYTES = 50_000  # Past this, asking whether anything has changed costs less than the dump.
 
 
 class SvnMirror(Mirror[SvnSnapshot]):
     def __init__(self, client: Client) -> None:
-        super().__init__()
+        super().__init__(Cache("svn", client.url, client.remote.user))
         self._client = client
+        self._just_dumped: set[str] = set()  # The marks in the last dump.
 
     def download(self, slot: Slot, known: SvnSnapshot | None, seconds: float) -> SvnSnapshot:
-        client, is_new = self._client, not (slot.mirror / ".svn" / "wc.db").exists()
-        if is_new:
-            slot.clear()
-        done = self._checkout_or_update(slot, seconds, is_new)
-        if codes(done) & _NEEDS_CLEANUP:
-            client.run("svn", "cleanup", f"{slot.mirror}@", seconds=seconds)
-            done = self._checkout_or_update(slot, seconds, is_new)
-        if done.code == 0:
-            snapshot = self.read(slot, known)
-            slot.mark_reached()
+        self._just_dumped = set()
+        saved = self.read(slot, known) if (slot.mirror / _RECORDS).exists() else None
+        snapshot = self._present(slot, saved, seconds)
+        if snapshot.absent:
             return snapshot
-        if _OTHER_REPOSITORY not in codes(done) and (failure := client.access_failure(done)):
-            raise failure
-        if not is_new:
-            raise Damaged(str(client.failure(done)))
-        if _NO_SUCH_FOLDER not in codes(done):
-            raise client.failure(done)
-        if slot.reached:
-            # To make it again would split the team between two registries.
-            raise UserError(
-                f"The folder {client.remote} was moved or deleted. Correct the registry's address, "
-                "or create the folder again with `svn mkdir`."
-            )
-        return SvnSnapshot(notice=f"No folder was found at {client.remote}; {FIRST_WRITE_MAKES_IT}.")
+        if not saved or saved.mark != snapshot.mark:
+            slot.mirror.mkdir(exist_ok=True)
+            with replacing(slot.mirror / _RECORDS, durable=False) as file:
+                file.writelines([f"{snapshot.mark}\n".encode(), msgspec.msgpack.encode(snapshot)])
+        slot.mark_reached()
+        return replace(snapshot, taken=time.time())
 
     def read(self, slot: Slot, known: SvnSnapshot | None) -> SvnSnapshot:
-        """From the working copy's index and pristine files, laid out so since Subversion 1.7, and checked by hash.
-
-        The working files will not do: svn rewrites their line ends and keywords, and svnmucc would commit that.
-        """
-        own, earlier = slot.mirror / ".svn", known.files if known else {}
         try:
-            with closing(sqlite3.connect(own / "wc.db")) as index:
-                nodes = index.execute(_NODES).fetchall()
-            states = {(presence, revision) for _, _, _, presence, revision, _ in nodes}
-            if not nodes or states != {("normal", nodes[0][4])}:
-                raise ValueError("it is not at one revision")
-            files = {
-                file: _pristine(own, checksum.removeprefix("$sha1$"), earlier.get(file))
-                for file, _, kind, _, _, checksum in nodes
-                if kind == "file" and (file in earlier or is_record_file(file))
-            }
-        except (sqlite3.Error, OSError, ValueError) as error:
+            with (slot.mirror / _RECORDS).open("rb") as file:
+                mark = file.readline().decode().removesuffix("\n")
+                if known and not known.absent and known.mark == mark:
+                    return known
+                snapshot = msgspec.msgpack.decode(file.read(), type=SvnSnapshot)
+            if snapshot.mark != mark or any(stored(each.content) != each for each in snapshot.files.values()):
+                raise ValueError("it does not match its checksums")
+        except (OSError, ValueError, msgspec.DecodeError) as error:
             raise Damaged(f"Cannot read the mirror {slot.mirror} ({error}). Delete it, and try again.") from error
-        folders = frozenset(folder for folder, _, kind, *_ in nodes if kind == "dir")
-        return SvnSnapshot(files=files, revision=nodes[0][4], path=nodes[0][1], folders=folders)
+        return snapshot
 
-    def _checkout_or_update(self, slot: Slot, seconds: float, is_new: bool) -> Finished:
-        # The @ ends a name that may hold another; checkout takes none after its folder.
-        action = ["checkout", f"{self._client.url}@", slot.mirror] if is_new else ["update", f"{slot.mirror}@"]
-        return self._client.run("svn", "--quiet", "--ignore-externals", *action, seconds=seconds)
+    def has_lost(self, mark: str, slot: Slot, now: SvnSnapshot, seconds: float) -> bool:
+        with suppress(ValueError):  # The mark may come from a damaged cache.
+            return mark not in self._just_dumped and not self._client.has(Stamp.of(mark), seconds)
+        return False
 
+    def _present(self, slot: Slot, saved: SvnSnapshot | None, seconds: float) -> SvnSnapshot:
+        """The folder as the server has it, by the cheapest way that is certain."""
+        client = self._client
+        if saved and saved.is_quick_to_follow and (followed := self._followed(saved, seconds)):
+            return followed
+        if not (info := client.info(client.url, "HEAD", seconds)):
+            if slot.reached:
+                # To make it again would split the team between two registries.
+                raise UserError(
+                    f"The folder {client.remote} was moved or deleted. Correct the registry's address, "
+                    "or create the folder again with `svn mkdir`."
+                )
+            return SvnSnapshot(absent=f"No folder was found at {client.remote}")
+        if saved and saved.mark == info.last_change.mark:
+            return replace(saved, revision=info.revision, is_quick_to_follow=False)
+        if saved and not saved.is_quick_to_follow and (followed := self._followed(saved, seconds)):
+            return followed
+        if not (saved and client.has(Stamp.of(saved.mark), seconds)):
+            slot.clear()  # With the history that is kept there.
+        return self._whole(info, seconds)
 
-def _pristine(own: Path, checksum: str, earlier: Stored | None) -> Stored:
-    if earlier and earlier.version == checksum:
-        return earlier
-    content = (own / "pristine" / checksum[:2] / f"{checksum}.svn-base").read_bytes()
-    if hashlib.sha1(content, usedforsecurity=False).hexdigest() != checksum:
-        raise ValueError("a file does not match its checksum")
-    return Stored(content, checksum)
+    def _followed(self, saved: SvnSnapshot, seconds: float) -> SvnSnapshot | None:
+        """None unless the server still has the saved revision, and all that came after it is plain."""
+        client, start = self._client, Stamp.of(saved.mark)
+        options = ("--quiet", "--incremental", f"-r{start.number}:HEAD")
+        done = client.run("svnrdump", "dump", *options, client.url, seconds=seconds)
+        if done.code != 0 and not done.output and (failure := client.access_failure(done)):
+            raise failure
+        with suppress(ValueError, LookupError):
+            first, *later = revisions = dump.revisions(done.output)
+            if done.code == 0 and first.stamp == start and are_plain(later, saved):
+                snapshot = applied(later, saved)
+                offsets = {revision.stamp.mark: revision.offset for revision in revisions}
+                self._just_dumped = set(offsets)
+                is_quick = len(done.output) - offsets[snapshot.mark] < _QUICK_DUMP_BYTES
+                return replace(snapshot, revision=revisions[-1].number, is_quick_to_follow=is_quick)
+        return None
+
+    def _whole(self, info: Info, seconds: float) -> SvnSnapshot:
+        client = self._client
+        done = client.run("svnrdump", "dump", "--quiet", f"-r{info.revision}", client.url, seconds=seconds)
+        if done.code != 0:
+            raise client.failure(done)
+        try:
+            snapshot = applied(dump.revisions(done.output), SvnSnapshot(revision=info.revision, path=info.path))
+        except (ValueError, LookupError) as error:
+            raise UserError(f"What SVN gave for {client.remote} cannot be read ({error}). Try again.") from error
+        return replace(snapshot, mark=info.last_change.mark)

@@ -1,107 +1,95 @@
 """The SVN store."""
 
-import time
-from collections.abc import Collection
+import threading
+from collections.abc import Collection, Sequence
 from datetime import datetime
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from bearings.errors import UserError
 from bearings.settings.address import StoreAddress
 from bearings.tools.call import Call
-from bearings_registry.stores.cache import Cache
-from bearings_registry.stores.interface import Changes, Commit, Conflict, History, Landed, Stored, Unknown
+from bearings_registry.stores.checkout import Checkout
+from bearings_registry.stores.interface import Changes, Commit, Conflict, History, Landed, Unknown
 from bearings_registry.stores.mirrored import refuse_unshared
-from bearings_registry.stores.svn.client import Client
+from bearings_registry.stores.svn.checkout import newer_files, records_folder
+from bearings_registry.stores.svn.client import Client, Stamp
 from bearings_registry.stores.svn.committing import Committing
-from bearings_registry.stores.svn.history import history
+from bearings_registry.stores.svn.history import SvnHistory
 from bearings_registry.stores.svn.locating import locate
-from bearings_registry.stores.svn.mirror import SvnMirror, SvnSnapshot
-
-# svnmucc notices any change to a file, but not that its whole folder was replaced by an older copy. So a write that
-# skips the read relies on a recent one only.
-_TRUSTED_SECONDS = 300
-_WRITTEN = "r"  # Starts the version of a file that we committed and have not read back: r12.
+from bearings_registry.stores.svn.mirror import SvnMirror
+from bearings_registry.stores.svn.snapshot import SvnSnapshot, stored
 
 
 class _Connection(NamedTuple):
     client: Client
-    cache: Cache
     mirror: SvnMirror
+    history: SvnHistory
 
 
 class SvnStore:
     def __init__(self, address: StoreAddress) -> None:
         self._address = address
+        self._lock = threading.Lock()
         self._connection: _Connection | None = None
 
     def changes(self, cursor: SvnSnapshot | None, call: Call) -> Changes:
-        _, cache, mirror = self._connected(call)
-        with cache.slot(call) as slot:
-            changes = mirror.changes(slot, cursor, call)
+        changes = self._connected(call).mirror.changes(cursor, call)
         refuse_unshared(self._address, changes)
         return changes
 
     def commit(self, commit: Commit, call: Call) -> Landed | Conflict | Unknown:
+        client, mirror, _ = self._connected(call)
         try:
-            outcome = self._send(commit, call)
+            outcome = _send(client, commit, call)
         except UserError as error:
             raise UserError(f"Nothing was written. {error}") from error
-        if not isinstance(outcome, int):
+        if not isinstance(outcome, Stamp):
             return outcome
-        version = f"{_WRITTEN}{outcome}"
-        self._connected(call).mirror.remember({file: Stored(w.content, version) for file, w in commit.writes.items()})
-        where = f"Committed to SVN as r{outcome}; a checkout shows it after `svn update`."
-        return Landed(where, dict.fromkeys(commit.writes, version))
+        mirror.remember({file: stored(write.content) for file, write in commit.writes.items()}, outcome.mark)
+        return Landed(f"Committed to SVN as r{outcome.number}; a checkout shows it after `svn update`.")
 
     def history(self, files: Collection[str] | None, since: datetime | None, call: Call) -> History:
-        client, cache, mirror = self._connected(call)
-        with cache.slot(call) as slot:
-            return history(client, mirror, slot, files, since, call)
+        return self._connected(call).history.read(files, since, call)
+
+    def unshared_edits(self, checkout: Checkout, call: Call) -> list[str]:
+        folder = records_folder(self._connected(call).client, checkout, call)
+        return checkout.uncommitted_records(folder) if folder else []
+
+    def newer_files(self, checkout: Checkout, paths: Sequence[Path], call: Call) -> list[Path]:
+        return newer_files(self._connected(call).client, checkout, paths, call)
 
     def _connected(self, call: Call) -> _Connection:
-        if not self._connection:
-            client = Client(locate(self._address, call))
-            self._connection = _Connection(client, Cache("svn", client.url, client.remote.user), SvnMirror(client))
-        return self._connection
+        with self._lock:
+            if not self._connection:
+                client = Client(locate(self._address, call))
+                mirror = SvnMirror(client)
+                self._connection = _Connection(client, mirror, SvnHistory(client, mirror))
+            return self._connection
 
-    def _send(self, commit: Commit, call: Call) -> int | Conflict | Unknown:
-        client = self._connected(call).client
-        snapshot: SvnSnapshot = commit.cursor
-        read_at, new_folders = snapshot.revision, list[str]()
-        if read_at is None:
-            read_at, new_folders = _missing_folders(client, call)
-            if not new_folders:
-                return Conflict()
-        base = _base(commit, snapshot, read_at)
-        if base is None or (len(commit.writes) == 1 and time.time() - snapshot.taken > _TRUSTED_SECONDS):
+
+def _send(client: Client, commit: Commit, call: Call) -> Stamp | Conflict | Unknown:
+    """svnmucc compares revision numbers and not content, so this relies on a read that has only just been made."""
+    snapshot: SvnSnapshot = commit.cursor
+    base, new_folders = snapshot.revision, list[str]()
+    if base is None:
+        base, new_folders = _missing_folders(client, call)
+        if not new_folders:
             return Conflict()
-        created = (PurePosixPath(file) for file, write in commit.writes.items() if write.expected is None)
-        inner = {str(folder) for path in created for folder in path.parents[:-1]} - snapshot.folders
-        return Committing(client, commit, base, [*new_folders, *map(client.url_of, sorted(inner))], call).run()
-
-
-def _base(commit: Commit, snapshot: SvnSnapshot, read_at: int) -> int | None:
-    """The oldest revision at which a file was seen at its expected version; None if one is known not to be."""
-    revisions = []
-    for file, write in commit.writes.items():
-        stored = snapshot.files.get(file)
-        if write.expected and write.expected.startswith(_WRITTEN):
-            revisions.append(int(write.expected.removeprefix(_WRITTEN)))
-        elif write.expected == (stored.version if stored else None):
-            revisions.append(read_at)
-        else:
-            return None
-    return min(revisions, default=read_at)
+    if not snapshot.is_expected_by(commit):
+        return Conflict()
+    created = (PurePosixPath(file) for file, write in commit.writes.items() if write.expected is None)
+    inner = {str(folder) for path in created for folder in path.parents[:-1]} - snapshot.folders
+    return Committing(client, commit, base, [*new_folders, *map(client.url_of, sorted(inner))], call).run()
 
 
 def _missing_folders(client: Client, call: Call) -> tuple[int, list[str]]:
     """A revision, and the URLs that it lacks down to the registry's folder, outermost first."""
     url, missing = client.url, list[str]()
-    while (revision := client.revision_of(url, "HEAD", call.seconds_left)) is None:
+    while (above := client.info(url, "HEAD", call.seconds_left)) is None:
         missing.insert(0, url)
         url = url.rpartition("/")[0]
     # A teammate may have made them between our questions, and svnmucc would then put over that teammate's files.
-    if missing and client.revision_of(missing[0], str(revision), call.seconds_left) is not None:
+    if missing and client.info(missing[0], str(above.revision), call.seconds_left):
         return _missing_folders(client, call)
-    return revision, missing
+    return above.revision, missing

@@ -3,6 +3,9 @@
 import uuid
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
+from bearings.errors import UserError
 from bearings.tools.call import Call
 from bearings_registry.stores.interface import Commit, Conflict, FileChange, Landed, Write
 from tests.servers.registry.stores.backends.base import record
@@ -117,28 +120,34 @@ def test_a_change_to_another_file_is_no_conflict_and_is_kept(backend):
     assert reader.refresh() == {"a.yaml": A2, "b.yaml": B}
 
 
-def test_the_versions_of_a_landed_commit_serve_the_next_until_someone_else_writes(backend):
-    backend.by_hand({"a.yaml": A})
-    reader = Reader(backend)
-
-    def write_after(landed, content):
-        if not landed.versions:
-            reader.refresh()
-        return reader.commit({"a.yaml": content}, versions=landed.versions)
-
-    second = write_after(reader.commit({"a.yaml": A2}), A3)
-    assert isinstance(second, Landed)
-    backend.by_hand({"a.yaml": A})
-    assert reader.commit({"a.yaml": A2}, versions=second.versions) == Conflict()
-    assert reader.refresh() == {"a.yaml": A}
-
-
-def test_a_thousand_files_in_subfolders_are_one_commit(backend):
-    files = {f"layer{n % 3}/part{n % 7}/t{n}.yaml": record(f"T{n}") for n in range(1000)}
+def test_two_thousand_files_in_subfolders_are_one_commit(backend):
+    """Their names alone would not fit on a Windows command line."""
+    files = {f"layer{n % 3}/part{n % 7}/t{n}.yaml": record(f"T{n}") for n in range(2000)}
     reader = Reader(backend)
     reader.land(files)
     assert backend.files() == files
-    assert [len(revision.files) for revision in reader.history()] == [1000]
+    changed = {file: content + b"# seen\n" for file, content in files.items()}
+    reader.land(changed)
+    assert backend.files() == reader.refresh() == changed
+    assert [len(revision.files) for revision in reader.history()] == [2000, 2000]
+
+
+def test_a_cancelled_call_commits_nothing(backend):
+    backend.by_hand({"a.yaml": A})
+    reader, call = Reader(backend), Call("anna")
+    call.cancelled.set()
+    commit = Commit({"a.yaml": Write(A2, reader.files["a.yaml"].version)}, reader.cursor, "anna", "Update", "1")
+    with pytest.raises(UserError, match=r"^Nothing was written"):
+        reader.store.commit(commit, call)
+    assert backend.files() == {"a.yaml": A}
+
+
+def test_a_copy_is_marked_apart_from_its_author(backend):
+    reader = Reader(backend)
+    reader.store.commit(Commit({"a.yaml": Write(A, None)}, reader.cursor, "anna", "Copy", "1", True), Call("anna"))
+    reader.refresh()
+    reader.land({"a.yaml": A2})
+    assert [each.is_copy for each in reader.history()] == [False, True]
 
 
 def test_history_gives_each_author_and_both_sides_newest_first(backend):

@@ -96,6 +96,22 @@ def test_an_empty_repository_gets_the_branch_that_it_expects(tmp_path):
     assert tree(other, "develop") == ["status/a.yaml"]
 
 
+@pytest.mark.parametrize("is_empty", [True, False])
+@pytest.mark.parametrize(("server", "default"), [("sha256", "sha1"), ("sha1", "sha256"), ("sha256", "sha256")])
+def test_the_servers_hash_is_used_whatever_the_default(tmp_path, monkeypatch, server, default, is_empty):
+    monkeypatch.setenv("GIT_DEFAULT_HASH", server)
+    team = git_backend.Git(tmp_path)
+    if not is_empty:
+        team.by_hand({"a.yaml": record("A")})
+    monkeypatch.setenv("GIT_DEFAULT_HASH", default)
+    agent = team.agent()
+    agent.ask("claim_object", object="A")
+    agent.ask("add_note", object="A", note="checked")
+    assert "checked" in team.agent().ask("get_history")
+    assert "checked" in git(team.repository, "show", "main:a.yaml")
+    assert agent_at(team.location, branch="main").ask("get_status", objects=["A"]).count("checked") == 1
+
+
 def test_a_default_branch_that_does_not_exist_is_not_guessed_among_several(backend):
     git(backend.repository, "symbolic-ref", "HEAD", "refs/heads/master")
     assert "Pushed to main" in backend.agent().ask("claim_object", object="A")

@@ -2,16 +2,18 @@
 
 import os
 import random
-import time
 from types import SimpleNamespace
 
 import pytest
 
 from bearings.tools.call import Call
-from bearings_registry.stores.svn import store
+from bearings_registry.stores import programs
+from bearings_registry.stores.svn import client
 from tests.servers.registry.stores.backends import svn
 from tests.servers.registry.stores.backends.base import record, write_files
+from tests.servers.registry.stores.test_contract import Reader
 from tests.support.running import Agent
+from tests.support.svnserve import PASSWORD
 
 with_shell_hooks = pytest.mark.skipif(os.name != "posix", reason="the hook is a shell script")
 
@@ -37,6 +39,12 @@ def agent_at(location):
 def hook(backend, name, script):
     (backend.repository / "hooks" / name).write_text(f"#!/bin/sh\n{script}\n", encoding="utf-8")
     (backend.repository / "hooks" / name).chmod(0o755)
+
+
+def restrict(backend, rules):
+    with (backend.repository / "conf/svnserve.conf").open("a", encoding="utf-8") as settings:
+        settings.write("authz-db = authz\n")
+    (backend.repository / "conf/authz").write_text(rules, encoding="utf-8")
 
 
 def past(backend):
@@ -96,6 +104,43 @@ def test_a_teammates_lock_is_reported_and_kept(backend, checkout):
     assert backend.record("a.yaml")["jira"] == "DWH-1"
 
 
+def test_a_lock_is_named_to_an_anonymous_writer(backend, home):
+    backend.server.svn("lock", f"{backend.location}/a.yaml")
+    (backend.repository / "conf/svnserve.conf").write_text("[general]\nanon-access = write\n", encoding="utf-8")
+    refusal = backend.agent().refusal("claim_object", object="A")
+    assert refusal.startswith("Nothing was written. a.yaml is locked in SVN by boris")
+
+
+def test_svn_is_given_nothing_that_windows_would_garble(backend, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "Әлия"))
+    monkeypatch.setenv("USERPROFILE", str(tmp_path / "Әлия"))
+    run, arguments, inputs = programs.run, [], set()
+
+    def watched(command, *others, given, **options):
+        arguments.extend(map(str, command))
+        inputs.add(given)
+        return run(command, *others, given=given, **options)
+
+    monkeypatch.setattr(programs, "run", watched)
+    agent = agent_at(backend.location.replace("//", f"//anna:{PASSWORD}@"))
+    agent.ask("add_note", object="Счёт", note="сверено")
+    assert "сверено" in agent.ask("get_history")
+    assert [argument for argument in arguments if not argument.isascii()] == []
+    assert inputs == {PASSWORD.encode()}
+
+
+@with_shell_hooks
+def test_on_windows_svns_messages_are_read_in_the_code_page(backend, tmp_path, monkeypatch):
+    (tmp_path / "svn.txt").write_bytes("svn: E165001: Укажите задачу".encode("cp1251"))
+    write_files(tmp_path, {"bin/svn": f"#!/bin/sh\ncat '{tmp_path}/svn.txt' >&2; exit 1".encode()})
+    (tmp_path / "bin/svn").chmod(0o755)
+    with monkeypatch.context() as windows:
+        windows.setenv("PATH", str(tmp_path / "bin"))
+        windows.setattr(client, "sys", SimpleNamespace(platform="win32"))
+        windows.setattr(client, "locale", SimpleNamespace(getencoding=lambda: "cp1251"))
+        assert "Укажите задачу" in backend.agent().refusal("list_objects")
+
+
 def test_ones_own_lock_is_to_be_committed_or_released(backend):
     backend.server.svn("lock", f"{backend.location}/a.yaml", user="anna")
     assert "your own: commit or release it" in backend.agent("Анна").refusal("claim_object", object="A")
@@ -116,9 +161,7 @@ def test_a_commit_stands_when_the_hook_after_it_fails(backend):
 
 
 def test_a_user_who_may_read_only_this_folder_has_history_and_cannot_write(backend):
-    with (backend.repository / "conf/svnserve.conf").open("a", encoding="utf-8") as settings:
-        settings.write("authz-db = authz\n")
-    (backend.repository / "conf/authz").write_text("[/trunk/status]\nanna = r\n", encoding="utf-8")
+    restrict(backend, "[/trunk/status]\nanna = r\n")
     assert backend.agent().ask("get_history").startswith("2 changes")
     assert backend.agent().refusal("claim_object", object="A").startswith("Nothing was written. Access to")
 
@@ -149,14 +192,54 @@ def test_a_moved_registry_is_not_made_again(backend):
     assert "moved or copied here in r2" in notice
 
 
-def test_a_folder_rolled_back_since_an_old_read_is_not_undone(backend, monkeypatch):
+@pytest.mark.parametrize("folder", ["trunk/status", "trunk"])
+def test_a_folder_that_was_rolled_back_is_read_as_it_now_is(backend, folder):
     agent = backend.agent()
     agent.ask("claim_object", object="A")
-    backend.svnmucc("rm", "trunk/status", "cp", "1", "trunk/status", "trunk/status")
-    ages = iter([3_600])
-    monkeypatch.setattr(store, "time", SimpleNamespace(time=lambda: time.time() + next(ages, 0)))
-    agent.ask("add_note", object="A", note="after the rollback")
+    agent.ask("list_objects")
+    backend.svnmucc("rm", folder, "cp", "1", folder, folder)
+    assert "replaced" not in agent.ask("add_note", object="A", note="after the rollback")
     assert "owner" not in backend.record("a.yaml")
+
+
+def test_a_rollback_above_what_the_user_may_read_is_not_missed(backend):
+    restrict(backend, "[/]\nboris = rw\n[/trunk/status]\nboris = rw\nanna = rw\n")
+    agent = backend.agent()
+    agent.ask("claim_object", object="A")
+    agent.ask("list_objects")
+    backend.svnmucc("rm", "trunk", "cp", "1", "trunk", "trunk")
+    backend.by_hand({"c.yaml": record("C")})
+    assert "owner: anna" not in agent.ask("get_status", objects=["A"])
+
+
+def test_a_running_server_follows_every_kind_of_change(backend):
+    chance, reader, expected = random.Random(2), Reader(backend), {"a.yaml": record("A"), "b.yaml": record("B")}
+    for step in range(40):
+        old, new = chance.choice(sorted(expected)), f"{chance.choice(['', 'x/', 'x/y/'])}n{step}.yaml"
+        match chance.choice(["add", "add", "edit", "delete", "move", "property", "outside", "other file", "folder"]):
+            case "add" | "edit" as kind:
+                file = new if kind == "add" else old
+                expected[file] = chance.choice([b"", record(f"N{step}")])
+                backend.by_hand({file: expected[file]})
+            case "delete" if old != "a.yaml":
+                backend.by_hand({old: None})
+                del expected[old]
+            case "move" if old != "a.yaml":
+                backend.svnmucc("mv", f"trunk/status/{old}", f"trunk/status/m{step}.yaml")
+                expected[f"m{step}.yaml"] = expected.pop(old)
+            case "folder" if any(file.startswith("x/") for file in expected):
+                backend.svnmucc("rm", "trunk/status/x")
+                expected = {file: content for file, content in expected.items() if not file.startswith("x/")}
+            case "property":
+                backend.svnmucc(
+                    "propset", "p", str(step), chance.choice(["trunk", "trunk/status", f"trunk/status/{old}"])
+                )
+            case "outside":
+                backend.svnmucc("mkdir", f"trunk/status{step}")
+            case _:
+                backend.by_hand({"README": b"%d" % step})
+        if chance.random() < 0.6:
+            assert reader.refresh() == expected
 
 
 def test_history_follows_renames_copies_and_rollbacks(backend):

@@ -1,5 +1,6 @@
 """What the suite needs from a kind of store."""
 
+import shutil
 from pathlib import Path
 
 import yaml
@@ -19,6 +20,10 @@ class Backend:
 
     def by_hand(self, files):
         """Change files as a teammate without Bearings would: bytes by path, or None to delete."""
+        raise NotImplementedError
+
+    def backup(self):
+        """A function that puts the server back as it is now, with its history."""
         raise NotImplementedError
 
     def log_in(self, home, user):
@@ -49,6 +54,16 @@ class Backend:
 def record(name, **values):
     lines = [f'{key}: "{value}"\n' for key, value in {"object": name, "status": "todo", **values}.items()]
     return "".join(lines).encode()
+
+
+def folder_backup(folder):
+    shutil.copytree(folder, saved := folder.with_name(f"{folder.name}-backup"))
+
+    def restore():
+        folder.rename(folder.with_name(f"{folder.name}-lost"))
+        saved.rename(folder)
+
+    return restore
 
 
 def write_files(folder, files):

@@ -14,6 +14,10 @@ class Git(Backend):
         self._clone = folder / "by-hand"
         git(folder, "clone", "--quiet", self.repository, self._clone)
 
+    def backup(self):
+        git(self._clone, "pull", "--quiet", "--ff-only", "origin", "main")
+        return lambda: git(self._clone, "push", "--quiet", "--force", "origin", "HEAD:refs/heads/main")
+
     def by_hand(self, files):
         if git(self.repository, "branch", "--list", "main"):
             git(self._clone, "pull", "--quiet", "--ff-only", "origin", "main")

@@ -1,8 +1,10 @@
+import subprocess
 from contextlib import contextmanager
 
 import psycopg
 
 from tests.servers.registry.stores.backends.base import Backend
+from tests.support.needs import program
 
 _PUT = "INSERT INTO bearings.records VALUES (%s, %s) ON CONFLICT (file) DO UPDATE SET yaml = excluded.yaml"
 
@@ -12,6 +14,11 @@ class Postgres(Backend):
 
     def __init__(self, server):
         self.location, self.hand_author = server.new_database(), server.user
+
+    def backup(self):
+        dump = subprocess.check_output([program("pg_dump"), "--clean", self.location], stdin=subprocess.DEVNULL)
+        command = [program("psql"), "--no-psqlrc", "--set=ON_ERROR_STOP=1", self.location]
+        return lambda: subprocess.run(command, input=dump, capture_output=True, check=True)
 
     def by_hand(self, files):
         self.files()  # First use makes the tables.

@@ -1,7 +1,7 @@
 from contextlib import contextmanager
 from urllib.parse import quote
 
-from tests.servers.registry.stores.backends.base import Backend
+from tests.servers.registry.stores.backends.base import Backend, folder_backup
 from tests.support.svnserve import Svnserve
 
 
@@ -17,6 +17,9 @@ class Svn(Backend):
 
     def log_in(self, home, user):
         self.server.save_login(home, user)
+
+    def backup(self):
+        return folder_backup(self.repository)
 
     def by_hand(self, files):
         existing = self.server.svn("list", "--recursive", self.root).splitlines()

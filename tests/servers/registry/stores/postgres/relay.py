@@ -7,7 +7,7 @@ from contextlib import suppress
 
 
 class Relay:
-    """Set `at_commit` to "drop request" or "drop reply" to cut the next connection that commits.
+    """Set `at_commit` to "drop request" or "drop reply" to cut the next connection that commits a write.
 
     With `stays_down`, it lets no connection through after that.
     """
@@ -46,11 +46,14 @@ class Relay:
 
     def _carry(self, client):
         with client, socket.create_connection(self._database) as server, suppress(OSError):
+            is_writing = False
             while not (self.cuts and self.stays_down):
                 [source, *_] = select.select([client, server], [], [])[0]
                 if not (data := source.recv(65_536)):
                     return
-                if source is client and b"COMMIT\0" in data and self.at_commit:
+                if source is client and b"BEGIN" in data:
+                    is_writing = b"READ ONLY" not in data
+                if source is client and is_writing and b"COMMIT\0" in data and self.at_commit:
                     if self.at_commit == "drop reply":
                         server.sendall(data)
                         server.recv(65_536)

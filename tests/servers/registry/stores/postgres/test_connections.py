@@ -19,7 +19,7 @@ def relay(postgres):
 
 @pytest.fixture
 def remote(relay, url):
-    """An agent behind the relay, whose next note goes straight to a commit."""
+    """An agent behind the relay, with a connection open."""
     agent = Agent("registry", registry=relay.in_front_of(url) + "?sslmode=disable")
     agent.ask("claim_object", object="A")
     agent.ask("list_objects")

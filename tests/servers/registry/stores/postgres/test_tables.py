@@ -44,6 +44,20 @@ def test_a_role_needs_only_a_schema_of_its_own(postgres, url, sql):
     assert agent.ask("claim_object", object="A").startswith("Claimed")
 
 
+def test_a_second_role_is_told_the_grants_that_it_needs(postgres, url, anna, sql):
+    anna.ask("claim_object", object="A")
+    role = f"second_{sql.info.dbname}"
+    sql.execute(f"CREATE ROLE {role} LOGIN PASSWORD '{postgres.password}'")
+    boris = Agent("registry", "boris", registry=url.replace(f"//{postgres.user}:", f"//{role}:"))
+    refusal = boris.refusal("list_objects")
+    sql.execute(refusal[refusal.index("GRANT") :].replace("ROLE", role))
+    assert "anna" in boris.refusal("claim_object", object="A")
+    boris.ask("claim_object", object="B")
+    boris.ask("add_note", object="A", note="seen")
+    assert anna.ask("get_history").startswith("3 changes")
+    assert boris.ask("get_history").startswith("3 changes")
+
+
 def test_a_row_holds_the_text_that_a_folder_would(anna, sql, tmp_path):
     for agent in (anna, Agent("registry", registry=tmp_path)):
         agent.ask("add_note", object="Счёт", note="100% '); DROP TABLE bearings.records; -- 🙂 \\ %s")
@@ -144,3 +158,13 @@ def test_a_character_that_the_database_lacks_is_refused_and_not_replaced(postgre
     refusal = Agent("registry", registry=postgres.url("latin")).refusal("add_note", object="A", note="проверено")
     assert refusal.startswith("Nothing was written")
     assert "whose encoding is UTF8" in refusal
+
+
+def test_rows_restored_into_the_same_tables_are_noticed(anna, sql):
+    anna.ask("claim_object", object="A")
+    anna.ask("list_objects")
+    sql.execute("SET session_replication_role = replica")  # As `pg_restore --disable-triggers` does: no history.
+    sql.execute("DELETE FROM bearings.changes; DELETE FROM bearings.commits; DELETE FROM bearings.records")
+    listing = anna.ask("list_objects")
+    assert listing.startswith("0 objects")
+    assert "history was replaced" in listing

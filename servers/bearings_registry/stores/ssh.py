@@ -1,0 +1,69 @@
+"""Which ssh program svn and git use: the user's own choice, told not to ask questions."""
+
+import os
+import re
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+# Hosts pass on few variables, but Windows keeps the user's and the system's in its registry.
+_SAVED_ENVIRONMENTS = (
+    ("HKEY_CURRENT_USER", "Environment"),
+    ("HKEY_LOCAL_MACHINE", r"SYSTEM\CurrentControlSet\Control\Session Manager\Environment"),
+)
+_OPENSSH = "ssh -o BatchMode=yes"
+_PLINK = re.compile(r"""plink(\.exe)?["']?( |$)""", re.IGNORECASE)  # Also TortoisePlink and TortoiseGitPlink.
+
+
+def for_git(variables: Mapping[str, str], settings: Mapping[str, str]) -> dict[str, str]:
+    """Variables to add. Git takes GIT_SSH_COMMAND, then core.sshCommand, then GIT_SSH."""
+    variant = _variable("GIT_SSH_VARIANT", variables)
+    added = {"GIT_SSH_VARIANT": variant} if variant else {}
+    if command := _variable("GIT_SSH_COMMAND", variables):
+        return added | {"GIT_SSH_COMMAND": command}
+    if "core.sshcommand" in settings:
+        return added
+    program = _variable("GIT_SSH", variables) or _tortoise_choice("TortoiseGit")
+    if not program:
+        return added | {"GIT_SSH_COMMAND": _OPENSSH}
+    if _PLINK.search(program):
+        # Git gives -batch to this variant alone; without it Plink waits for an answer.
+        return {"GIT_SSH": program, "GIT_SSH_VARIANT": "tortoiseplink"}
+    return added | {"GIT_SSH": program}
+
+
+def for_svn(variables: Mapping[str, str]) -> dict[str, str]:
+    """Variables to add. A tunnel in svn's own settings stands, unless it names SVN_SSH."""
+    # svn takes a backslash for an escape, so TortoiseSVN turns those of its own setting round too.
+    command = _variable("SVN_SSH", variables) or _tortoise_choice("TortoiseSVN").replace("\\", "/")
+    if not command:
+        return {} if _svn_has_a_tunnel() else {"SVN_SSH": _OPENSSH}  # The stock -q hides why a login failed.
+    return {"SVN_SSH": f"{command} -batch" if _PLINK.search(command) else command}
+
+
+def _svn_has_a_tunnel() -> bool:
+    if sys.platform == "win32":
+        return True  # It may be in the registry too, or be the installer's.
+    files = [Path.home() / ".subversion" / "config", Path("/etc/subversion/config")]
+    settings = b"\n".join(file.read_bytes() for file in files if file.is_file())
+    return re.search(rb"^ssh\s*[=:]", settings, re.MULTILINE) is not None
+
+
+def _variable(name: str, variables: Mapping[str, str]) -> str:
+    saved = (os.path.expandvars(_saved(root, key, name)) for root, key in _SAVED_ENVIRONMENTS)
+    return variables.get(name) or next(filter(None, saved), "")
+
+
+def _tortoise_choice(product: str) -> str:
+    return _saved("HKEY_CURRENT_USER", rf"Software\{product}", "SSH")
+
+
+def _saved(root: str, key: str, name: str) -> str:
+    """A value of the Windows registry, or nothing."""
+    if sys.platform == "win32":
+        import winreg
+
+        with suppress(OSError), winreg.OpenKey(getattr(winreg, root), key) as opened:
+            return str(winreg.QueryValueEx(opened, name)[0])
+    return ""
