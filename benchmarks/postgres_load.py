@@ -36,20 +36,21 @@ def main() -> int:
             connection.execute("ALTER SYSTEM SET fsync = on")  # Tests turn it off; a team's database does not.
             connection.execute("SELECT pg_reload_conf()")
             print(f"Postgres {connection.info.server_version // 10_000} on loopback, {os.cpu_count()} cores")
-        urls = {size: filled(postgres.new_database(), size) for size in (FEW, MANY)}
+        urls = {size: postgres.new_database() for size in (FEW, MANY)}
+        for size, url in urls.items():
+            started = time.monotonic()
+            fill(url, size)
+            print(f"{size:,} records written as one commit in {time.monotonic() - started:.1f} s")
         is_cheap = compare_costs(urls)
         is_whole = run_crowd(urls[MANY], Path(folder))
     return int(not (is_cheap and is_whole))
 
 
-def filled(url: str, size: int) -> str:
+def fill(url: str, size: int) -> None:
     text = 'object: "T{0}"\npg_object: "tbl_{0}"\nstatus: "todo"\nnotes:\n  - "код построен на основе SAP"\n'
     writes = {f"t{number}.yaml": Write(text.format(number).encode(), None) for number in range(size)}
-    started = time.monotonic()
-    commit = Commit(writes, None, "anna", "Fill", uuid.uuid4().hex)
-    assert isinstance(open_store(StoreAddress("postgres", url)).commit(commit, Call("anna", started + 600)), Landed)
-    print(f"{size:,} records written as one commit in {time.monotonic() - started:.1f} s")
-    return url
+    commit, call = Commit(writes, None, "anna", "Fill", uuid.uuid4().hex), Call("anna", time.monotonic() + 600)
+    assert isinstance(open_store(StoreAddress("postgres", url)).commit(commit, call), Landed)
 
 
 def compare_costs(urls: dict[int, str]) -> bool:

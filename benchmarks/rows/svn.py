@@ -39,7 +39,7 @@ def measure(lab: Lab) -> Iterator[Row]:
             )
     by_hand = medians["by hand"].seconds
     yield Row("`add_note` on SVN, 1,000 records", "s", medians["note"].seconds, _BY_HAND, by_hand, goal=0.8)
-    yield Row("`update_objects` on SVN, one object", "s", medians["update"].seconds, "the same", by_hand)
+    yield Row("`update_objects` on SVN, one object", "s", medians["update"].seconds, "the same", by_hand, goal=0.6)
     yield Row("50 objects in one call", "s", medians["batch"].seconds, "50 of those", _BATCH * by_hand, goal=0.1)
 
 
