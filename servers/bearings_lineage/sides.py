@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from bearings.errors import UserError
-from bearings.names import key_of
+from bearings.names import key_of, suggestion
+from bearings.wording import shortened
 from bearings_graph.loading import Lineage
 from bearings_graph.selectors import select
 
@@ -23,12 +24,11 @@ def with_tables(lineage: Lineage, *names: str) -> tuple[Lineage, list[str]]:
         return _old(lineage, hint), keys
     if is_new:
         return _new(lineage), new_keys
-    for name, new_key in zip(names, new_keys, strict=True):
-        if lineage.target is None or new_key not in lineage.target.graph.names:
-            try:
-                (lineage if lineage.sources else _new(lineage)).graph.require(name)
-            except UserError as error:
-                raise _unknown(lineage, error) from error
+    known = {key: name for _, side in both(lineage) for key, name in side.graph.names.items()}
+    for name, key, new_key in zip(names, keys, new_keys, strict=True):
+        if key not in known and (lineage.target is None or new_key not in lineage.target.graph.names):
+            hint = suggestion(name, known.values()) or " Look for it with search_tables."
+            raise _unknown(lineage, f"No table '{shortened(name)}' in the lineage.{hint}")
     raise UserError(f"{' and '.join(names)} are on different sides: no link joins the old system and the new platform.")
 
 
@@ -45,7 +45,7 @@ def with_selection(lineage: Lineage, selector: str) -> tuple[Lineage, list[str]]
         except UserError as error:
             errors.append(error)
     if len(errors) == len(attempts):
-        raise _unknown(lineage, errors[0]) from errors[0]
+        raise _unknown(lineage, str(errors[0])) from errors[0]
     return attempts[0][0], []
 
 
@@ -69,7 +69,7 @@ def _without_prefix(text: str) -> str:
     return text.removeprefix(_PREFIX).strip()
 
 
-def _unknown(lineage: Lineage, error: UserError) -> UserError:
+def _unknown(lineage: Lineage, error: str) -> UserError:
     """A table may be unknown because its row was not read, so the error has the notices too."""
     notices = [notice for _, side in both(lineage) for notice in side.notices]
     return UserError("\n".join([f"{error} {_POSTGRES_NAMES}", *notices]))

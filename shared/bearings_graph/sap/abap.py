@@ -33,7 +33,8 @@ def _reads(code: str, lowered: str) -> Iterator[Finding]:
     parsed: set[int] = set()
     for access in abap_parser.db_access(code):
         line = access["span"]["start"]["row"]
-        parsed.update(range(line, access["span"]["end"]["row"] + 1))
+        if access["tables"] or "native_sql" in access:
+            parsed.update(range(line, access["span"]["end"]["row"] + 1))
         if "native_sql" in access:
             yield Finding(line, doubt="runs native SQL")
             continue

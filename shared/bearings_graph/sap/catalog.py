@@ -94,7 +94,7 @@ def table_with(header: Collection[str], label: str) -> Table | None:
         return named
     # Many tables have an object's name and a text, or a rule's number and a value. Those of fields have a position.
     if _TABLE_NAME.search(label.upper()) and not named:
-        fitting = [table for table in fitting if table in _LOADS]
+        fitting = [table for table in fitting if table not in _DESCRIPTIONS and "STEP" not in table.name]
     elif "POSIT" in header:
         fitting = [table for table in fitting if table not in _DESCRIPTIONS]
     return max(fitting, key=lambda table: (table in _LOADS, len(table.required.split())), default=None)

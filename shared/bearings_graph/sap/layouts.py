@@ -7,7 +7,7 @@ meaning hangs on the blanks before a star.
 import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ from bearings_tables.sap_list import is_sap_list, sap_list_rows
 
 HEAD_ROWS = 60  # The header is among these.
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_ROWS_COMPARED = 500
 _SLICE_CHARACTERS = 2**20
 
 Rows = Iterator[tuple[int, Sequence[str]]]  # Each with its number, from 1.
@@ -46,8 +47,8 @@ def grids_of(file: Path, source: LineageSource) -> list[Grid]:
 def _text_grid(file: Path, source: LineageSource) -> Grid:
     name = sendable(file.name)
     decoded = decode(bytes_of(file), source.encoding)
-    lines = _lines(decoded.text)
-    rows = sap_list_rows(name, lines, padded=True) if is_sap_list(decoded.text) else _delimited(name, lines)
+    text = decoded.text
+    rows = sap_list_rows(name, _lines(text), padded=True) if is_sap_list(text) else _delimited(name, text)
     return Grid(name, "line", rows, "" if decoded.is_unicode else decoded.encoding)
 
 
@@ -62,25 +63,29 @@ def _lines(text: str) -> Iterator[str]:
     return chain.from_iterable(slices())
 
 
-def _delimited(file: str, lines: Iterator[str]) -> Rows:
-    head = list(islice(lines, HEAD_ROWS))
+def _delimited(file: str, text: str) -> Rows:
+    head = list(islice(_lines(text), HEAD_ROWS))
     header = next((line for line in head if "OBJVERS" in line.upper() or "AS4LOCAL" in line.upper()), "".join(head))
     separator = max("\t;,|", key=header.count)
-    whole = chain(head, lines)
-    # SAP's own tab text has an empty first column, and quotes nothing.
-    return _tabbed(file, whole, header.startswith("\t")) if separator == "\t" else _csv(file, whole, separator)
+    if separator == "\t":
+        # SAP's own tab text has an empty first column, and quotes nothing.
+        yield from _tabbed(_lines(text), has_margin=header.startswith("\t"))
+    else:
+        yield from _csv(file, _lines(text), separator)
+    # Nothing marks the end of such a file, but a cut is likely to leave the last row with the fewest cells.
+    *earlier, last = text[-_SLICE_CHARACTERS:].removesuffix("\x1a").split("\n")
+    counts = [line.count(separator) for line in takewhile(lambda line: separator in line, earlier[:-_ROWS_COMPARED:-1])]
+    if last.strip() and last.count(separator) < min(counts, default=0):
+        raise UserError(f"{file} is cut short: its last line stops before its last cells. Export or copy it again.")
 
 
-def _tabbed(file: str, lines: Iterable[str], has_margin: bool) -> Rows:
-    line = "\n"
+def _tabbed(lines: Iterable[str], has_margin: bool) -> Rows:
     for number, line in enumerate(lines, 1):
         cells = line.rstrip("\n").split("\t")
         if not has_margin:
             yield number, _unquoted(line, cells) if '"' in line else cells
         elif not cells[0]:  # Only titles stand in the margin.
             yield number, cells
-    if has_margin and line.strip("\x1a") and not line.endswith("\n"):
-        raise UserError(f"{file} is cut short: its last line has no end. Export or copy it again.")
 
 
 def _unquoted(line: str, cells: list[str]) -> list[str]:

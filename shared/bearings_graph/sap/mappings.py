@@ -17,6 +17,7 @@ LOOKUP_RULES = [
     ("RSTRANSTEPADSO", "ADSONM", "ADSO"),
 ]
 TABLES = ["RSTRANFIELD", "RSTRANRULE", "RSTRANSTEPCNST", *(table for table, _, _ in LOOKUP_RULES)]
+_INPUT, _OUTPUT = 0, 1
 _WORDS = {
     "MASTER": "read from master data",
     "ODSO": "read from a DataStore",
@@ -41,19 +42,15 @@ class Mappings:
         self._wordings: defaultdict[str, dict[int, str]] = defaultdict(dict)  # Where more is known than the type.
         number = cache(number_of)
         for id, rows in groupby(tables.rows("RSTRANFIELD", "TRANID RULEID PARAMTYPE FIELDNM KEYFLAG"), itemgetter(0)):
-            inputs, outputs = self._inputs[id], self._outputs[id]
+            by_side = {_INPUT: self._inputs[id], _OUTPUT: self._outputs[id]}
             for _, rule, side, field, key in rows:
-                if side == "1":
-                    fields = outputs
-                    if key:
-                        self.keys[id].add(field)
-                elif side in ("0", ""):
-                    fields = inputs
-                else:
+                fields = by_side.get(number(side))
+                if fields is None or not field:
                     continue
-                known = fields.get(rule_number := number(rule), ())
-                if field and field not in known:
-                    fields[rule_number] = (*known, intern(field))
+                if field not in (known := fields.get(number(rule), ())):
+                    fields[number(rule)] = (*known, intern(field))
+                if key and number(side) == _OUTPUT:
+                    self.keys[id].add(field)
         for id, rule, type in tables.rows("RSTRANRULE", "TRANID RULEID RULETYPE"):
             self._types[id][number(rule)] = intern(type)
         for id, rule, value in tables.rows("RSTRANSTEPCNST", "TRANID RULEID VALUE"):

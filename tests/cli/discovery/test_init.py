@@ -10,6 +10,7 @@ from bearings.settings.flags import Settings
 from bearings.settings.project import load_project
 from bearings_cli.discovery.statuses import guess_statuses
 from tests.cli.support import run, write
+from tests.shared.graph.sap.system import RSTRAN, export
 from tests.support import needs
 from tests.support.running import Agent
 
@@ -195,3 +196,23 @@ def test_default_statuses_are_not_spelt_out(home):
 def test_only_what_is_plainly_done_is_guessed_to_be():
     guesses = guess_statuses(["5. Готово", "Готово 50%", "50% done", "done?"])
     assert [guess.name for guess in guesses if guess.records and guess.category == "done"] == ["5. Готово"]
+
+
+@pytest.mark.parametrize("file", ["bw/RSTRAN.txt", "bw/выгрузка 1.txt", "RSTRAN.txt"])
+def test_sap_exports_are_found_beside_the_sheet_with_a_scope_to_uncomment(home, file):
+    export((home / file).parent, "RSTRAN", RSTRAN, "T1,ODSO,A,TRCS,PASS", "T2,TRCS,PASS,ODSO,B", file=Path(file).name)
+    write(home / "deps.csv", LINKS)
+    write(home / "sql/a.sql", "select 1")
+
+    assert [source.path for source in initialised().lineage] == [(home / file).parent, home / "deps.csv"]
+
+    assert Agent("registry").ask("list_objects").startswith("4 objects")
+    write(home / "bearings.yaml", text().replace("# scope:", "scope:"))
+    assert Agent("registry").ask("list_objects").startswith("3 objects")
+
+
+def test_a_status_like_skipped_is_written_as_no_progress(home):
+    record("status/a.yaml", "A", "не переносим")
+    record("status/b.yaml", "B", "Готово")
+    statuses = initialised().registry.statuses
+    assert (statuses["не переносим"].migrated, statuses["Готово"].migrated) == (False, True)

@@ -1,0 +1,191 @@
+import pytest
+
+from bearings_cli.demo.sap_exports import SHOWN, write_exports
+from bearings_graph.details import column_counts
+from tests.shared.graph.sap.system import RSTRAN, code, export, read
+from tests.support.running import Agent, run_bearings
+from tests.support.samples import all_pages, write_links
+
+ROUTINE = "* Rates.\n  SELECT * FROM /bic/azrate00 INTO TABLE lt.\n\n  RESULT = 1."
+FIELDS = "TRANID RULEID PARAMTYPE FIELDNM KEYFLAG"
+
+
+@pytest.fixture
+def sap(home):
+    """DS > A > B > M, where B looks up ZRATE, and nothing is known of the columns of M."""
+    folder = home / "sap"
+    export(folder, "RSTRAN", RSTRAN, f"T1,RSDS,{'DS':30}ERP,ODSO,A", "T2,ODSO,A,CUBE,B")
+    export(folder, "RSDCUBEMULTI", "INFOCUBE PARTCUBE", "M,B")
+    first = ["T1,1,0,VBELN", "T1,1,1,0DOC,X", "T1,2,0,NETWR", "T1,2,1,ZNET"]
+    second = ["T2,0001,0,ZNET", "T2,1,0,0DOC", "T2,1,1,ZRUB", "T2,2,1,ZKIND", "T2,3,0,0DOC", "T2,3,1,ZLATE"]
+    export(folder, "RSTRANFIELD", FIELDS, *first, *second)
+    rules = ["T1,1,DIRECT", "T1,2,DIRECT", "T2,1,ROUTINE", "T2,2,CONSTANT", "T2,3,END"]
+    export(folder, "RSTRANRULE", "TRANID RULEID RULETYPE", *rules)
+    export(folder, "RSTRANSTEPCNST", "TRANID RULEID VALUE", "T2,2,X")
+    export(folder, "RSTRANSTEPROUT", "TRANID RULEID CODEID", "T2,1,RUB")
+    export(folder, "RSDIOBJT", "IOBJNM LANGU TXTLG", "ZRUB,R,Выручка в рублях")
+    export(folder, "RSDCUBET", "INFOCUBE LANGU TXTLG", "B,E,Sales")
+    code(folder, RUB=ROUTINE)
+    return folder
+
+
+@pytest.fixture
+def agent(sap):
+    return Agent("lineage", lineage=[sap])
+
+
+def test_one_call_tells_what_a_load_does(agent):
+    assert agent.ask("describe_table", table="b").split("\n") == [
+        "B: cube, 2 sources, loads 1 table, 3 known columns",
+        "Sales",
+        "No source gives its keys, types.",
+        "Sources:",
+        "  A by transformation T2 (RSTRAN.txt, line 7)",
+        "  ZRATE, a look-up by field routine 1 of transformation T2 (RSAABAP.txt, line 8)",
+        "Loads:",
+        "  M",
+        "Columns:",
+        "  ZRUB <- A.ZNET, A.0DOC | Выручка в рублях",
+        "  ZKIND <- no column (see its rule)",
+        "  ZLATE <- not traced",
+        "Rules:",
+        "  ZRUB: routine",
+        "  ZKIND: constant 'X'",
+        "  ZLATE: end routine",
+        "Caution:",
+        "  Which columns come from ZRATE is unknown",
+        "Code, field routine 1 of transformation T2, for ZRUB:",
+        *ROUTINE.split("\n"),
+    ]
+
+
+def test_keys_types_and_unmapped_columns_come_from_further_exports(sap, agent):
+    assert "  0DOC <- DS.VBELN | key\n" in agent.ask("describe_table", table="A")
+    export(sap, "RSDODSOIOBJ", "ODSOBJECT POSIT IOBJNM KEYFLAG", "A,10,ZSPARE", "A,2,0DOC,X")
+    fields = ["/BIC/AA00,1,DOC,X,CHAR,000010", "/BIC/AA00,2,/BIC/ZNET,,CURR,17,2", "/BIC/AA40,1,SID,X,CHAR,30"]
+    export(sap, "DD03L", "TABNAME POSITION FIELDNAME KEYFLAG DATATYPE LENG DECIMALS", *fields)
+    export(sap, "RSDSSEGFD", "DATASOURCE LOGSYS POSIT FIELDNM DATATYPE LENG KEYFIELD", "DS,ERP,1,VBELN,CHAR,10,X")
+    export(sap, "RSDSSEGFDT", "DATASOURCE LOGSYS POSIT FIELDNM LANGU TXTSH", "DS,ERP,1,VBELN,E,Order")
+    columns = "Columns:\n  0DOC <- DS.VBELN | key | CHAR(10)\n  ZSPARE\n  ZNET <- DS.NETWR | CURR(17,2)\nRules:"
+    assert columns in agent.ask("describe_table", table="A")
+    assert agent.ask("describe_table", table="DS").endswith("Columns:\n  VBELN | key | CHAR(10) | Order\n  NETWR")
+
+
+def test_without_rule_types_a_routines_fields_are_not_paired(home):
+    export(home, "RSTRAN", RSTRAN, "T1,ODSO,A,ODSO,B,START")
+    export(home, "RSTRANFIELD", FIELDS, "T1,1,0,X", "T1,1,0,Y", "T1,1,1,X", "T1,1,1,Y", "T1,2,0,Z", "T1,2,1,Z")
+    reply = Agent("lineage", lineage=[home]).ask("describe_table", table="B")
+    assert "  X <- not traced\n  Y <- not traced\n  Z <- A.Z\n" in reply
+    assert "Not exported, so not searched for look-ups: start routine of transformation T1" in reply
+
+
+def test_long_code_is_paged_whole(sap, agent):
+    lines = [f"  lv_total = lv_total + {number}." for number in range(1_500)]
+    code(sap, RUB="\n".join(lines))
+    pages = all_pages(agent, "describe_table", table="B")
+    assert len(pages) > 3
+    assert [line for page in pages for line in page if "lv_total" in line] == lines
+
+
+def test_a_table_of_a_plain_sheet_says_what_is_not_known(home):
+    agent = Agent("lineage", lineage=[write_links(home / "deps.csv", [("A", "B")])])
+    reply = agent.ask("describe_table", table="B")
+    assert "No source gives its kind, description, columns, column sources, rules, code." in reply
+    chain = agent.ask("get_lineage", table="B", column="X")
+    assert "B: its columns from A are unknown" in chain
+    assert "Starts from" not in chain
+
+
+def test_a_columns_chain_has_the_shape_of_a_tables(agent):
+    assert agent.ask("get_lineage", table="B", column="zrub").split("\n") == [
+        "B.ZRUB: 4 upstream columns, 4 links, depth 2",
+        "Starts from: DS.NETWR, DS.VBELN",
+        "A.0DOC <- DS.VBELN",
+        "A.ZNET <- DS.NETWR",
+        "B.ZRUB <- A.0DOC, A.ZNET",
+        "B: columns of its look-ups are unknown: ZRATE",
+    ]
+    assert "goes on beyond depth 1" in agent.ask("get_lineage", table="B", column="ZRUB", depth=1)
+    assert '["DS.NETWR"]' in agent.ask("get_lineage", table="B", column="ZRUB", format="mermaid")
+    assert "Did you mean ZRUB?" in agent.refusal("get_lineage", table="B", column="ZRUBL")
+
+
+def test_an_unknown_step_never_looks_like_the_end_of_a_chain(sap, agent):
+    down = agent.ask("get_lineage", table="DS", column="NETWR", direction="downstream")
+    assert "B.ZRUB <- A.ZNET" in down
+    assert "M: its columns from B are unknown" in down
+    assert "Ends at" not in down
+    export(sap, "RSTRANFIELD", FIELDS, "T2,1,0,ZNET", "T2,1,1,ZRUB")
+    up = agent.ask("get_lineage", table="B", column="ZRUB")
+    assert "Not fully traced at: A.ZNET" in up
+    assert "Starts from" not in up
+
+
+def test_search_finds_tables_by_their_columns(agent):
+    assert agent.ask("search_tables", query="рублях").split("\n")[1:] == [
+        "B | Sales | columns: ZRUB (Выручка в рублях)"
+    ]
+    assert agent.ask("search_tables", query="*net*").split("\n")[1:] == ["A | columns: ZNET", "DS | columns: NETWR"]
+
+
+def test_columns_are_counted_and_exported(sap):
+    assert column_counts([read(sap)]) == {"ds": 2, "a": 2, "b": 3}
+    result = run_bearings("export", "columns", "-", "--lineage", sap)
+    assert result.stdout.splitlines() == [
+        "source,source_column,target,target_column,rule",
+        *("DS,VBELN,A,0DOC,direct", "DS,NETWR,A,ZNET,direct", "A,ZNET,B,ZRUB,routine", "A,0DOC,B,ZRUB,routine"),
+    ]
+    assert "B.ZKIND, B.ZLATE" in result.stderr
+
+
+def test_the_check_lists_the_links_that_a_sheet_lacks(home, sap):
+    sheet = write_links(home / "deps.csv", [("DS", "A"), ("A", "B")])
+    reply = Agent("lineage", lineage=[sap, sheet]).ask("check_lineage")
+    assert "only in the SAP export: B <- ZRATE (RSAABAP.txt, line 8), a look-up; the sheet has no such source" in reply
+    assert "only in the SAP export: 1 table and all that loads them: M" in reply
+    assert "RSRREPDIR would add queries" in reply
+
+
+def test_the_demos_exports_add_one_lookup_to_its_links(home):
+    sources = {"DS": [], "0PLANT": [], "ZSD_O02": ["DS"], "ZSD_O03": ["ZSD_O02"], SHOWN: ["ZSD_O03", "0PLANT"]}
+    write_exports(home / "sap", sources)
+    stated = {(source, target) for target in sources for source in sources[target]}
+    assert {link[:2] for link in read(home / "sap").links} == {*stated, ("ZSD_O02", SHOWN)}
+
+
+def test_a_kind_selects_and_an_empty_selection_says_so(agent):
+    assert agent.ask("get_load_order", select="kind:cube") == "1 table in 1 wave\nWave 1: B"
+    assert "nothing is selected" in agent.ask("get_load_order", select="kind:query")
+
+
+@pytest.fixture
+def two_sides(home):
+    write_links(home / "old.csv", [("A", "orders")])
+    write_links(home / "new.csv", [("stg", "orders"), ("orders", "mart")])
+    (home / "bearings.yaml").write_text("lineage: [old.csv, {path: new.csv, side: target}]", encoding="utf-8")
+    return Agent("lineage")
+
+
+def test_the_old_side_answers_first_and_each_side_is_named(two_sides):
+    old = two_sides.ask("get_lineage", table="orders")
+    assert "From the source side" in old
+    assert "ask for target:orders" in old
+    assert old.endswith("orders <- A")
+    assert two_sides.ask("get_lineage", table="target:orders").endswith("the new platform.\norders <- stg")
+    assert "From the target side" in two_sides.ask("describe_table", table="mart")
+    assert "From the target side" in two_sides.ask("find_path", source="orders", target="mart")
+    assert "From the target side" in two_sides.ask("get_load_order", select="+mart")
+    assert "different sides" in two_sides.refusal("find_path", source="A", target="mart")
+
+
+def test_the_check_and_the_search_cover_both_sides(two_sides):
+    check = two_sides.ask("check_lineage")
+    assert check.startswith("Source side: 2 tables, 1 link")
+    assert "\nTarget side: 3 tables, 2 links" in check
+    assert "Target side: 1 of 3 tables match 'mart'" in two_sides.ask("search_tables", query="mart")
+
+
+def test_an_unknown_name_points_to_the_registry_for_postgres_names(two_sides):
+    assert "get_status" in two_sides.refusal("describe_table", table="dwh.zsd")
+    assert "get_status" in two_sides.refusal("get_load_order", select="+dwh.zsd")
+    assert "Did you mean mart" in two_sides.refusal("get_lineage", table="marts")

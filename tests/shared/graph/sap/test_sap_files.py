@@ -1,0 +1,148 @@
+import csv
+import io
+
+import pytest
+from openpyxl import Workbook
+
+from bearings.errors import UserError
+from bearings_cli.demo.sap_exports import as_sap_list
+from bearings_graph.sap import exports
+from tests.shared.graph.sap.system import RSTRAN, export, links, read
+
+LOADS = [
+    ["TRANID", "OBJVERS", "SOURCETYPE", "SOURCENAME", "TARGETTYPE", "TARGETNAME", "ENDROUTINE"],
+    ["T1", "A", "RSDS", f"{'DS':30}ERP", "ODSO", "B", "END"],
+    ["T1", "M", "RSDS", f"{'DS':30}ERP", "ODSO", "EDITED", ""],
+    ["T2", "A", "ODSO", "B", "CUBE", "C", ""],
+]
+CODE = [
+    ["CODEID", "OBJVERS", "LINE_NO", "LINE"],
+    ["END", "A", "1.000", "  * FROM zrates INTO x."],
+    ["END", "A", "998", '" Курсы | "SELECT * FROM no; a, b.'],
+    ["END", "A", "999", "SELECT SINGLE"],
+]
+
+
+def delimited(rows, **options):
+    text = io.StringIO()
+    csv.writer(text, **options).writerows(rows)
+    return text.getvalue()
+
+
+def workbook(rows):
+    book, data = Workbook(), io.BytesIO()
+    for row in [["Table:", "anything"], [], *rows]:
+        book.active.append(row)
+    book.save(data)
+    return data.getvalue()
+
+
+def sap_tabs(rows):
+    header, *lines = ("\t" + "\t".join(row).rstrip("\t") for row in rows)
+    return "\r\n".join(["Table:\t\tanything", "", header, "", *lines, ""])
+
+
+LAYOUTS = {
+    "list.txt": lambda rows: as_sap_list(rows[0], rows[1:]).encode("cp1251"),
+    "pages.txt": lambda rows: (as_sap_list(rows[0], rows[1:]) * 2).encode("utf-8-sig"),
+    "sap tabs.xls": lambda rows: sap_tabs(rows).encode("utf-16"),
+    "bare tabs.tsv": lambda rows: "\n".join(map("\t".join, rows)).encode(),
+    "excel tabs.txt": lambda rows: delimited(rows, delimiter="\t").encode(),
+    "commas.csv": lambda rows: delimited([[cell.lower() for cell in rows[0]], *rows[1:]]).encode(),
+    "semicolons.csv": lambda rows: delimited(rows, delimiter=";", quoting=csv.QUOTE_ALL).encode("cp1251"),
+    "book.xlsx": workbook,
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_table_is_told_by_its_header_in_any_layout(home, layout):
+    (home / f"1 {layout}").write_bytes(LAYOUTS[layout](LOADS))
+    (home / f"2 {layout}").write_bytes(LAYOUTS[layout](CODE))
+    reading = read(home)
+    assert links(reading) == {"DS > B", "B > C", "ZRATES > B"}
+    assert not reading.warnings + reading.unread
+    assert links(read(home / f"1 {layout}")) == {"DS > B", "B > C"}
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (LAYOUTS["list.txt"](LOADS)[:-100], "does not fit"),
+        (LAYOUTS["list.txt"](LOADS).rstrip(b"-\n"), "cut short"),
+        (sap_tabs(LOADS)[:-10].encode(), "cut short"),
+        (delimited(LOADS)[:-6].encode(), "cut short"),
+        (delimited(LOADS, quoting=csv.QUOTE_ALL)[:-7].encode(), "cut short"),
+        (delimited([*LOADS, ["T3", "ODSO", "B"]]).encode(), "line 5 does not fit"),
+        (workbook(LOADS)[:-500], "damaged"),
+        (b"", "empty"),
+        (as_sap_list(["Версия", "Источник", "Цель"], [["A", "B", "C"]]).encode(), "Field Name"),
+    ],
+)
+def test_a_bad_export_is_named_with_its_cause_and_hides_no_other(home, content, cause):
+    (home / "RSTRAN.txt").write_bytes(content)
+    export(home, "RSDCUBEMULTI", "INFOCUBE PARTCUBE", "M,C")
+    reading = read(home)
+    assert links(reading) == {"C > M"}
+    assert reading.notices[0].startswith("Warning: RSTRAN.txt")
+    assert cause in reading.warnings[0]
+
+
+def test_one_export_that_is_cut_short_is_refused(home):
+    (home / "loads.txt").write_bytes(LAYOUTS["list.txt"](LOADS).rstrip(b"-\n"))
+    with pytest.raises(UserError, match=r"loads\.txt is cut short"):
+        read(home / "loads.txt")
+
+
+def test_an_unknown_export_is_skipped_without_a_notice_on_every_answer(home):
+    export(home, "RSTRAN", RSTRAN, "T1,ODSO,A,ODSO,B")
+    export(home, "RSLDPIO", "LOGDPID OLTPSOURCE LOGSYS", "ZPAK,DS,ERP")
+    reading = read(home)
+    assert not reading.notices
+    assert reading.warnings[0].startswith("RSLDPIO.txt was skipped")
+
+
+def test_advice_names_only_exports_that_would_add_something(home):
+    export(home, "RSTRAN", RSTRAN, "T1,ODSO,A,ODSO,B")
+    advised = {line.split()[0] for line in read(home).advice}
+    assert {"RSTRANFIELD", "RSAABAP", "RSDODSOT", "RSUPDINFO"} <= advised
+    assert not {"RSTRAN", "RSUPDROUT", "RSDCUBET", "RSBKDTP"} & advised
+
+
+def test_an_export_that_stopped_at_the_default_limit_is_doubted(home):
+    export(home, "RSTRAN", RSTRAN, *(f"T{n},ODSO,A,ODSO,B{n}" for n in range(100)))
+    assert "exactly 200 rows" in read(home).warnings[0]
+
+
+def test_a_pinned_export_stays_a_sheet_and_warns_of_its_versions(home):
+    (home / "loads.csv").write_bytes(LAYOUTS["commas.csv"](LOADS))
+    reading = read(home / "loads.csv", source="SOURCENAME", target="TARGETNAME")
+    assert reading.kind == "sheet"
+    assert "DS ERP > EDITED" in links(reading)
+    assert "1 row whose version (OBJVERS) is not active" in reading.notices[-1]
+
+
+def test_a_sheet_that_only_mentions_versions_is_a_sheet(home):
+    (home / "deps.csv").write_text("source,target,note\nA,B,filter on OBJVERS\n", encoding="utf-8")
+    reading = read(home / "deps.csv")
+    assert (reading.kind, reading.notices) == ("sheet", [])
+
+
+def test_a_folder_with_both_kinds_says_which_it_left_unread(home):
+    export(home, "RSTRAN", RSTRAN, "T1,ODSO,A,ODSO,B")
+    (home / "load.sql").write_text("insert into y select * from x", encoding="utf-8")
+    assert links(read(home)) == {"x > y"}
+    assert "also holds 1 SAP export" in read(home).warnings[-1]
+    assert links(read(home, kind="sap")) == {"A > B"}
+    with pytest.raises(UserError, match="is a folder"):
+        read(home, kind="sheet")
+
+
+def test_only_a_changed_file_is_parsed_again(home, monkeypatch):
+    export(home, "RSTRAN", RSTRAN, "T1,ODSO,A,ODSO,B")
+    export(home, "RSDCUBEMULTI", "INFOCUBE PARTCUBE", "M,B")
+    read(home)
+    export(home, "RSDCUBEMULTI", "INFOCUBE PARTCUBE", "N,B")
+    parsed, grids_of = [], exports.grids_of
+    monkeypatch.setattr(exports, "grids_of", lambda file, source: parsed.append(file.name) or grids_of(file, source))
+    assert links(read(home)) == {"A > B", "B > N"}
+    assert parsed == ["RSDCUBEMULTI.txt"]
