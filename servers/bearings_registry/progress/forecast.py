@@ -8,13 +8,13 @@ from statistics import fmean, variance
 from typing import NamedTuple
 
 CONFIDENCE = 80  # Percent.
-FEWEST_WEEKS, MOST_WEEKS = 3, 12
+FEWEST_WEEKS, MOST_WEEKS = 3, 8
 FEWEST_FINISHES = 5
 
 _WEEK = timedelta(weeks=1)
 _FARTHEST_WEEKS = 100 * 52
 # Student's t that leaves 10% on each side, by the number of weeks observed.
-_T = {3: 1.886, 4: 1.638, 5: 1.533, 6: 1.476, 7: 1.440, 8: 1.415, 9: 1.397, 10: 1.383, 11: 1.372, 12: 1.363}
+_T = {3: 1.886, 4: 1.638, 5: 1.533, 6: 1.476, 7: 1.440, 8: 1.415}
 
 
 class Forecast(NamedTuple):

@@ -36,7 +36,7 @@ class Listing:
     def __init__(self, plan: Plan, user: str, filters: Filters) -> None:
         self._plan = plan
         self._owners = plan.owners()
-        self._distances = plan.select(filters.select) if filters.select else None
+        self._distances = plan.select(filters.select, user) if filters.select else None
         self._remark = ""
         asks_for_excused = self._distances is None and NOT_WORK in key_of(filters.status)
         items = plan.in_load_order(plan.keys() if asks_for_excused else self._distances)

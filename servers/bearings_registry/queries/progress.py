@@ -21,7 +21,7 @@ _MOST_NAMES_A_DAY = 50
 
 
 def report(plan: Plan, past: Past, user: str, selector: str, since: datetime, offset: int) -> str:
-    progress = progress_of(plan, past, plan.select(selector) if selector else None)
+    progress = progress_of(plan, past, plan.select(selector, user) if selector else None)
     recent = [finish for finish in reversed(progress.finishes) if finish.time >= since]
     lists = {
         "Blocked": [_blocked_line(each) for each in progress.blocked],

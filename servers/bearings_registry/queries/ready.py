@@ -8,7 +8,7 @@ from bearings_registry.ranking import Ranking
 
 
 def ready(plan: Plan, user: str, selector: str, offset: int) -> str:
-    ranking, selected = plan.derived(Ranking), plan.select(selector) if selector else None
+    ranking, selected = plan.derived(Ranking), plan.select(selector, user) if selector else None
 
     def chosen(items: list[Item]) -> list[Item]:
         return items if selected is None else [item for item in items if item.key in selected]

@@ -1,3 +1,4 @@
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -197,3 +198,38 @@ def test_tables_that_are_not_work_are_listed_when_asked_for(team):
 def test_a_claim_dated_in_the_future_has_no_age(team):
     team.write("A", status="review", owner="bob", claimed_at="2999-01-01")
     assert team.anna.ask("list_objects", owner="bob").endswith("A | review | bob")
+
+
+def test_the_owner_filter_knows_a_person_by_any_name(team):
+    team.settings(people={"anna": ["Анна", "a.ivanova"]})
+    team.write("A", status="review", owner="Анна")
+    team.write("B", status="review", owner="A.Ivanova")
+    for owner in ("me", "anna", "анна"):
+        assert team.anna.ask("list_objects", owner=owner).startswith("2 objects: 2 review\nOwners: anna 2\n")
+    assert names(team.anna.ask("list_objects", select="owner:me, !B")) == ["A"]
+
+
+def test_a_skipped_table_is_not_drawn_as_migrated(team):
+    team.write("A", status="skipped")
+    assert ":::skipped" in team.anna.ask("list_objects", select="A", format="mermaid")
+
+
+def test_many_unknown_names_are_all_named_and_only_the_first_get_suggestions(busy):
+    reply = busy.anna.ask("get_status", objects=[*(f"X{number}" for number in range(499)), "tbl_a"])
+    assert reply.startswith("1 object; 499 names not shown\n")
+    assert reply.count("No object") == 10
+    assert "\n489 more names unknown: X10, X11" in reply
+    assert "X498\nA\n  status: finished" in reply
+
+
+def test_a_commit_between_pages_of_history_repeats_no_line(team):
+    tables = [f"T{number:03}" for number in range(200)]
+    team.links([("S", table) for table in tables])
+    team.anna.ask("update_objects", objects=tables, status="review")
+    pages = [team.anna.ask("get_history")]
+    team.bob.ask("add_note", object="S", note="meanwhile")
+    while more := re.search(r"offset=(\d+)", pages[-1]):
+        pages.append(team.anna.ask("get_history", offset=more[1]))
+    assert len(pages) > 1
+    assert sorted(re.findall(r"\| (\w+): ", "".join(pages))) == tables
+    assert team.anna.ask("get_history").startswith("201 changes")
