@@ -1,11 +1,12 @@
 """One calculation: read the text, then evaluate it at rising precision until every digit shown is proven."""
 
+import ast
+
 from bearings.errors import UserError
 from bearings_calculator import limits
 from bearings_calculator.display import shown
 from bearings_calculator.evaluator import evaluate
-from bearings_calculator.language.parser import parse
-from bearings_calculator.language.tree import Node
+from bearings_calculator.language.syntax import parse
 from bearings_calculator.numbers.decisions import assumption
 from bearings_calculator.numbers.work import Undecided, work
 
@@ -16,11 +17,11 @@ def answer(expression: str, digits: int) -> str:
     with work.turn(digits):
         try:
             return _proven(parse(expression), digits)
-        except RecursionError:
+        except (RecursionError, MemoryError):  # The second is how Python's parser says that its stack is full.
             raise UserError("The expression is nested too deeply. Split it into steps: a=...; b=...; a+b") from None
 
 
-def _proven(tree: Node, digits: int) -> str:
+def _proven(tree: ast.Module, digits: int) -> str:
     while True:
         try:
             text = shown(evaluate(tree, {}), digits)
@@ -33,4 +34,4 @@ def _proven(tree: Node, digits: int) -> str:
         else:
             if assumed := assumption():
                 text = f"≈ {text.removeprefix('≈ ')} ({assumed})"
-            return f"{text} ({work.remark})" if work.remark else text
+            return f"{text} ({'; '.join(work.remarks)})" if work.remarks else text

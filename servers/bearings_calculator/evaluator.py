@@ -1,87 +1,117 @@
-"""Works out a tree's value at the current precision."""
+"""Works out the value of a whitelisted tree at the current precision."""
 
-from collections.abc import Iterator, Sequence
+import ast
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
+from bearings.errors import UserError
 from bearings_calculator import operators
 from bearings_calculator.functions.catalog import constant_named, function_named
-from bearings_calculator.language import tree
-from bearings_calculator.language.tree import Node
 from bearings_calculator.numbers.work import work
 from bearings_calculator.values import Value, elements, kept, truth
 
 Variables = dict[str, Value]
 
 
-def evaluate(node: Node, variables: Variables) -> Value:
+def evaluate(node: ast.AST, variables: Variables) -> Value:
     work.check_time()
-    match node:
-        case tree.Constant():
-            return node.value
-        case tree.Name():
-            return variables[node.name] if node.name in variables else constant_named(node.name, variables)
-        case tree.Comparison():
-            return _comparison(node, variables)
-        case tree.Logic():
-            return _logic(node, variables)
-        case tree.Chain():
-            value = evaluate(node.first, variables)
-            for symbol, operand in node.rest:
-                value = operators.binary(symbol, value, evaluate(operand, variables))
-            return value
-        case tree.Tower():
-            value = evaluate(node.operands[-1], variables)
-            for base in node.operands[-2::-1]:
-                value = operators.binary("^", evaluate(base, variables), value)
-            return value
-        case tree.Unary():
-            value = evaluate(node.operand, variables)
-            for symbol in node.operators:
-                value = operators.unary(symbol, value)
-            return value
-        case tree.FunctionCall():
-            return function_named(node.name)(_each(node.arguments, variables))
-        case tree.Conditional():
-            return evaluate(node.chosen if truth(evaluate(node.condition, variables)) else node.otherwise, variables)
-        case tree.Items():
-            return _each(node.items, variables)
-        case tree.Comprehension():
-            return list(_generated(node.item, node.loops, dict(variables)))
-        case tree.Steps():
-            for name, definition in node.assignments:
-                variables[name] = kept(evaluate(definition, variables))
-            return evaluate(node.result, variables)
+    return _RULES[type(node)](node, variables)
 
 
-def _each(nodes: Sequence[Node], variables: Variables) -> list[Value]:
-    return [kept(evaluate(node, variables)) for node in nodes]
+def _assignment(node: ast.Assign, variables: Variables) -> Value:
+    value = variables[_assigned_name(node.targets[0])] = kept(evaluate(node.value, variables))
+    return value
 
 
-def _comparison(node: tree.Comparison, variables: Variables) -> bool:
-    left = evaluate(node.first, variables)
-    for symbol, operand in node.rest:
+def _assigned_name(target: ast.expr) -> str:
+    if not isinstance(target, ast.Name):
+        raise UserError("Syntax error: a name must follow 'for', as in sum(k for k in range(9)).")
+    return target.id
+
+
+def _arithmetic(root: ast.BinOp | ast.UnaryOp, variables: Variables) -> Value:
+    """With a stack of its own: a long sum is too deep a tree for recursion."""
+    pending: list[Any] = [root]
+    values: list[Value] = []
+    while pending:
+        node = pending.pop()
+        kind = type(node)
+        if kind is ast.BinOp:
+            pending += node.op, node.right, node.left
+        elif kind is ast.UnaryOp:
+            pending += node.op, node.operand
+        elif kind in _RULES:
+            values.append(evaluate(node, variables))
+        elif isinstance(node, ast.operator):
+            right = values.pop()
+            values[-1] = operators.binary(kind, values[-1], right)
+        else:
+            values[-1] = operators.unary(kind, values[-1])
+    return values[0]
+
+
+def _comparison(node: ast.Compare, variables: Variables) -> bool:
+    left = evaluate(node.left, variables)
+    for operator, operand in zip(node.ops, node.comparators, strict=True):
         right = evaluate(operand, variables)
-        if not operators.holds(symbol, left, right):
+        if not operators.holds(type(operator), left, right):
             return False
         left = right
     return True
 
 
-def _logic(node: tree.Logic, variables: Variables) -> Value:
-    value = evaluate(node.first, variables)
-    for symbol, operand in node.rest:
-        if truth(value) == (symbol == "or"):
-            break
+def _logic(node: ast.BoolOp, variables: Variables) -> Value:
+    for operand in node.values[:-1]:
         value = evaluate(operand, variables)
-    return value
+        if truth(value) == isinstance(node.op, ast.Or):
+            return value
+    return evaluate(node.values[-1], variables)
 
 
-def _generated(item: Node, loops: Sequence[tree.Loop], variables: Variables) -> Iterator[Value]:
+def _conditional(node: ast.expr, variables: Variables) -> Value:
+    while isinstance(node, ast.IfExp):
+        node = node.body if truth(evaluate(node.test, variables)) else node.orelse
+    return evaluate(node, variables)
+
+
+def _list(node: ast.List, variables: Variables) -> Value:
+    is_a_loop = len(node.elts) == 1 and isinstance(node.elts[0], ast.GeneratorExp)  # [(k for k in ...)]
+    return evaluate(node.elts[0], variables) if is_a_loop else _each(node.elts, variables)
+
+
+def _each(nodes: Sequence[ast.expr], variables: Variables) -> list[Value]:
+    return [kept(evaluate(node, variables)) for node in nodes]
+
+
+def _generated(item: ast.expr, loops: Sequence[ast.comprehension], variables: Variables) -> Iterator[Value]:
     loop, *inner = loops
-    for element in elements(evaluate(loop.source, variables)):
-        variables[loop.variable] = element
-        if loop.conditions and not all(truth(evaluate(condition, variables)) for condition in loop.conditions):
+    name = _assigned_name(loop.target)
+    for element in elements(evaluate(loop.iter, variables)):
+        variables[name] = element
+        if loop.ifs and not all(truth(evaluate(condition, variables)) for condition in loop.ifs):
             continue
         if inner:
             yield from _generated(item, inner, variables)
         else:
             yield kept(evaluate(item, variables))
+
+
+_RULES: dict[type, Callable[[Any, Variables], Value]] = {
+    ast.Module: lambda node, variables: [evaluate(step, variables) for step in node.body][-1],
+    ast.Assign: _assignment,
+    ast.Expr: lambda node, variables: evaluate(node.value, variables),
+    ast.Constant: lambda node, variables: node.value(),
+    ast.Name: lambda node, variables: (
+        variables[node.id] if node.id in variables else constant_named(node.id, variables)
+    ),
+    ast.Call: lambda node, variables: function_named(node.func.id)(_each(node.args, variables)),
+    ast.BinOp: _arithmetic,
+    ast.UnaryOp: _arithmetic,
+    ast.Compare: _comparison,
+    ast.BoolOp: _logic,
+    ast.IfExp: _conditional,
+    ast.List: _list,
+    ast.Tuple: lambda node, variables: _each(node.elts, variables),
+    ast.ListComp: lambda node, variables: list(_generated(node.elt, node.generators, dict(variables))),
+    ast.GeneratorExp: lambda node, variables: list(_generated(node.elt, node.generators, dict(variables))),
+}

@@ -8,7 +8,8 @@ from bearings.tools.toolset import Toolset
 def calculate(expression: str, digits: int = 15) -> str:
     """Exact math in Python syntax; ≈ marks rounding. ^ is power, log is ln, angles in radians.
     Has math and statistics functions, lists, 5!, hex(), r=2; pi*r^2, sum(k for k in range(9)),
-    date('2026-01-31')+days(45). digits: significant, default 15, max 5000."""
+    date('2026-01-31')+days(45), Excel's networkdays(a,b,[holidays]), workday(a,n,[holidays]).
+    digits: significant, default 15, max 5000."""
     from bearings_calculator.calculation import answer
 
     return answer(expression, digits)

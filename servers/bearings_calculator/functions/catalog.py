@@ -124,7 +124,13 @@ def _percentile(arguments: Sequence[Value]) -> Value:
 
 
 # Each checks its own arguments.
-_OF_VALUES: dict[str, Function] = {"len": _len, "percentile": _percentile, "date": dates.date_of}
+_OF_VALUES: dict[str, Function] = {
+    "len": _len,
+    "percentile": _percentile,
+    "date": dates.date_of,
+    "networkdays": dates.networkdays,
+    "workday": dates.workday,
+}
 
 FUNCTION_NAMES = sorted([*_OF_NUMBERS, *_OF_A_LIST, *_OF_VALUES])
 _KNOWN_ELSEWHERE_AS = {"average": "mean", "avg": "mean", "std": "stdev", "count": "len", "int": "trunc", "mod": "%"}

@@ -74,7 +74,7 @@ def percentile(numbers: Sequence[Real], percent: Real) -> Real:
     if is_nan(percent) or sign(percent) < 0 or compare(percent, fmpq(100)) > 0:
         raise UserError("In percentile(list, p), p must be from 0 to 100.")
     if sign(percent) > 0 and compare(percent, ONE) < 0:  # Excel and Postgres take a share from 0 to 1.
-        work.remark = "p runs from 0 to 100: for the 90th percentile give 90, not 0.9"
+        work.remark("p runs from 0 to 100: for the 90th percentile give 90, not 0.9")
     return _quantile(numbers, divide(percent, fmpq(100)))
 
 

@@ -1,1 +1,1 @@
-"""From text to a tree. The grammar is the whitelist: nothing here can name a Python object."""
+"""From text to Python's own syntax tree: split it into tokens, rewrite them as Python, parse, check the whitelist."""

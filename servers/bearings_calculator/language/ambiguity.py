@@ -1,4 +1,4 @@
-"""Refuses text that the grammar could read but its writer may have meant otherwise."""
+"""Refuses text that could be read but its writer may have meant otherwise."""
 
 import re
 from collections.abc import Sequence
@@ -23,7 +23,17 @@ _SIGNS = ("+", "-", "*", "/")
 _BITS = ("0x", "0b")
 
 
-def check_percent(percent: Token, following: Sequence[Token]) -> None:
+def check_operator(tokens: Sequence[Token], index: int, source: str, *, is_in_a_condition: bool) -> None:
+    operator = tokens[index]
+    if operator.text == "%":
+        _check_percent(operator, tokens[index + 1 : index + 3])
+    elif operator.text == "!=" and not is_in_a_condition:  # After `if`, it can only be a comparison.
+        _check_not_equal(tokens[index - 1], operator)
+    elif source[operator.start] == "^" and tokens[index + 1].text.lower().startswith(_BITS):
+        raise Unreadable(operator, "This ^ is ambiguous: write xor(a, b) for exclusive or, or ** for a power.")
+
+
+def _check_percent(percent: Token, following: Sequence[Token]) -> None:
     """`following` are the next two tokens. Spaced as in `7 % -3`, the minus can only be a sign."""
     after = following[0]
     if after.text == "-" and percent.gap and after.gap and not following[1].gap:
@@ -32,7 +42,7 @@ def check_percent(percent: Token, following: Sequence[Token]) -> None:
         raise Unreadable(percent, _PERCENT)
 
 
-def check_not_equal(before: Token, operator: Token) -> None:
+def _check_not_equal(before: Token, operator: Token) -> None:
     if not operator.gap and (before.kind == "number" or before.text == ")"):
         raise Unreadable(
             operator,
@@ -46,11 +56,6 @@ def check_not_a_date(number: Token, source: str) -> None:
         raise Unreadable(
             number, f"{written[0]} is ambiguous: write a date like date('{example}'), or put spaces around each sign."
         )
-
-
-def check_power(operator: Token, exponent: Token, source: str) -> None:
-    if source[operator.start] == "^" and exponent.text.lower().startswith(_BITS):
-        raise Unreadable(operator, "This ^ is ambiguous: write xor(a, b) for exclusive or, or ** for a power.")
 
 
 def check_commas(tokens: Sequence[Token], commas: Sequence[int], *, bare: bool) -> None:

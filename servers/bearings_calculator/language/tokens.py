@@ -4,7 +4,7 @@ import re
 from typing import Literal, NamedTuple
 
 from bearings.errors import UserError
-from bearings_calculator import limits
+from bearings.wording import shortened
 
 Kind = Literal["number", "name", "string", "superscript", "symbol", "end"]
 
@@ -46,6 +46,10 @@ class Token(NamedTuple):
     def ends_a_value(self) -> bool:
         return self.kind != "symbol" or self.text in (")", "]", "!", "°")
 
+    @property
+    def shown(self) -> str:
+        return "the end" if self.kind == "end" else repr(shortened(self.text, 30) or self.text)
+
 
 class Unreadable(Exception):
     """A fault at one token."""
@@ -78,8 +82,6 @@ def tokenize(source: str) -> list[Token]:
             assigned = ""
         if token.text in ("(", "["):
             depth += 1
-            if depth > limits.BRACKET_DEPTH:
-                raise Unreadable(token, f"Brackets may be nested at most {limits.BRACKET_DEPTH} deep. Use variables.")
         elif token.text in (")", "]"):
             depth -= 1
         elif token.text in ("=", ";"):

@@ -13,6 +13,7 @@ from bearings_calculator import limits
 
 _SECONDS_FOR_THE_LAST_STEP = 0.5
 _SECONDS_ASSURED = 1  # Of processor time, so that a busy machine does not refuse ordinary input.
+_MOST_REMARKS = 3
 _GUARD_BITS = 64
 _DOUBT_BITS = 4_096  # Over 1,200 digits, beyond those to be shown.
 
@@ -33,7 +34,7 @@ class Work:
         self._kept_bytes = 0
         self.largest_exact_bits = 0
         self.assumed_gap = arb(0)  # The most by which two values that were taken as equal can differ.
-        self.remark = ""
+        self.remarks: list[str] = []
 
     @contextmanager
     def turn(self, digits: int) -> Iterator[None]:
@@ -63,6 +64,11 @@ class Work:
         if bits > self._widest_bits:
             self._widest_bits = bits
 
+    def remark(self, text: str) -> None:
+        """Say something after the answer. A loop may have the same to say, or nearly, for each of its items."""
+        if text not in self.remarks and len(self.remarks) < _MOST_REMARKS:
+            self.remarks.append(text)
+
     def check_time(self) -> None:
         if time.monotonic() > self._deadline and time.thread_time() > self._assured_until:
             raise UserError(
@@ -86,7 +92,7 @@ class Work:
         ctx.prec = bits
         self._kept_bytes = 0
         self.assumed_gap = arb(0)
-        self.remark = ""
+        self.remarks = []
 
 
 work = Work()

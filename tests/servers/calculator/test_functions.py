@@ -1,4 +1,5 @@
 import statistics
+from datetime import date, timedelta
 from fractions import Fraction
 
 import pytest
@@ -95,7 +96,12 @@ def test_dates_move_by_days(answer, expression, expected):
 @cases("""
     date('2026-02-30')                    => no such date
     date('03/04/2026')                    => ambiguous
-    date('2026-01-01') + days(0.5)        => whole number
+    date('2026-01-01') + days(inf)        => whole number
+    networkdays('2026-01-01')             => networkdays(start, end, holidays)
+    networkdays('2026-01-01', 5)          => A date is needed
+    workday('2026-01-01', 5, [7])         => A date is needed
+    workday('9999-12-30', 5)              => outside the years
+    workday('0001-01-02', -5)             => outside the years
     date('2026-01-01') + days(10^30)      => outside the years
     date('2026-01-01') * 2                => not a number
     date(2026, 1, 1) + date(2026, 1, 1)   => not a number
@@ -111,3 +117,36 @@ def test_a_bad_date_is_explained(refusal, expression, expected):
 def test_statistics_agree_with_pythons_on_fractions(answer, name, data):
     reply = answer(f"{name}([{', '.join(map(str, data))}])")
     assert Fraction(reply.partition(" ≈")[0]) == getattr(statistics, name)(data)
+
+
+@cases("""
+    date('2026-01-01') + days(1040/(3/7))  => 2032-08-24 (a part of a day was rounded up, to 2427 days)
+    date('2026-01-10') - days(sqrt(2))     => 2026-01-08 (a part of a day was rounded up, to 2 days)
+    workday('2026-01-09', 0.5)             => 2026-01-12 (a part of a day was rounded up, to 1 day)
+    days(1040/(3/7))                       => 7280/3 ≈ 2426.66666666667 days
+""")
+def test_a_part_of_a_day_is_rounded_up_where_a_date_needs_it(answer, expression, expected):
+    assert answer(expression) == expected
+
+
+@cases("""
+    networkdays('2026-01-01', '2026-01-31')                           => 22 days (Monday to Friday, counting both ends)
+    networkdays('2026-01-31', '2026-01-01', '07.01.2026')             => -21 days (Monday to Friday, counting both ends)
+    workday('2025-12-30', 2, [date(2026, 1, d) for d in range(1, 10)]) => 2026-01-12
+    WORKDAY(date('2026-01-10'), 0)                                    => 2026-01-10
+""")
+def test_working_days_are_counted_as_in_excel(answer, expression, expected):
+    assert answer(expression) == expected
+
+
+_DAYS = st.dates(date(2026, 1, 1), date(2026, 2, 28))
+
+
+@given(_DAYS, st.integers(-30, 30).filter(bool), st.lists(_DAYS, max_size=20))
+def test_working_days_agree_with_a_walk_through_the_calendar(answer, start, count, holidays):
+    sign, listed = count // abs(count), [str(day) for day in holidays]
+    days = (start + timedelta(days=sign * step) for step in range(100))
+    working = [day for day in days if day.weekday() < 5 and day not in holidays]
+    end = [day for day in working if day != start][abs(count) - 1]
+    assert answer(f"workday('{start}', {count}, {listed})") == str(end)
+    assert int(answer(f"networkdays('{start}', '{end}', {listed})").split()[0]) == sign * (working.index(end) + 1)

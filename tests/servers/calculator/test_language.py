@@ -1,5 +1,7 @@
 import pytest
 
+from bearings_calculator.language.rewriting import Rewriting
+from bearings_calculator.language.tokens import Token
 from tests.servers.calculator.tables import cases
 
 
@@ -65,6 +67,16 @@ def test_operators_bind_as_in_python_and_mathematics(answer, expression, expecte
     max(2*3,100)             => 100
     0xFF^2 + 2**0x2          => 65029
     2000 - 10 - 10           => 1980
+    lambda=2; lambda*3       => 6
+    None=1; is=2; None+is    => 3
+    ﬁ=1; fi=2; ﬁ             => 1
+    factorial=2; factorial!  => 2
+    -√4^3 + √√16             => -6
+    abs(-3)!² + 2²^3         => 100
+    k for k in range(2)      => [0, 1]
+    percentile(k for k in range(5), 50) => 2
+    sum([(k for k in range(3))])        => 3
+    [[k for k in range(2)]]             => [[0, 1]]
 """)
 def test_what_people_type_is_accepted(answer, expression, expected):
     assert answer(expression) == expected
@@ -112,6 +124,11 @@ def test_the_place_of_an_error_in_a_long_expression_is_an_excerpt(refusal):
     log(8, base=2)  => by position
     1; 2            => may only follow an assignment
     [1+2]*3         => round brackets
+    a, b = 3        => unexpected '='
+    x = 1, 2        => expected ';'
+    1 if 2          => a if c else b
+    1 in [1]        => 'In' is not allowed
+    [1 for [k] in [1]] => a name must follow 'for'
     =               => found the end
     sqr(4)          => Did you mean sqrt
     average(1, 2)   => Did you mean mean?
@@ -131,6 +148,13 @@ def test_a_mistake_is_explained(refusal, expression, expected):
 )
 def test_nothing_of_python_can_be_reached(refusal, expression):
     assert refusal(expression).startswith(("Unknown", "Syntax error"))
+
+
+@pytest.mark.parametrize("python", ["_ . _", "_ [ 0 ]", "lambda : 0", "import _", "_ ( * _ )", "( _ := 0 )", "{ }"])
+def test_the_whitelist_holds_even_if_the_token_pass_lets_something_through(refusal, monkeypatch, python):
+    tokens = [Token("symbol", word, 0, "") for word in python.split()]
+    monkeypatch.setattr(Rewriting, "as_python", lambda self: tokens)
+    assert "is not allowed here" in refusal("1")
 
 
 def test_nothing_carries_over_between_calls(answer, refusal):

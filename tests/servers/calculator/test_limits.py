@@ -21,6 +21,8 @@ def test_the_mean_of_10000_numbers_is_ordinary(answer):
 def test_input_at_each_limit_is_answered(answer):
     assert answer("+".join(["1"] * 2_501)) == "2501"
     assert answer("^".join(["1"] * 2_501)) == "1"
+    assert answer("+".join(["2*-3"] * 2_501)) == "-15006"
+    assert answer("(" * 100 + "+".join(["1"] * 2_501) + ")" * 100) == "2501"
     assert answer("-" * 2_500 + "1") == "1"
     assert answer("1+1*abs(" * 100 + "0" + ")" * 100) == "100"
     assert answer("1".rjust(100_000)) == "1"
@@ -30,7 +32,7 @@ def test_input_past_a_limit_is_told_the_limit(refusal):
     assert "2,500 operators" in refusal("+".join(["1"] * 2_502))
     assert "100 deep" in refusal("(" * 101 + "1" + ")" * 101)
     assert "100,000 characters" in refusal("1".rjust(100_001))
-    assert "nested too deeply" in refusal("1 if 0 else " * 5_000 + "1")
+    assert "nested too deeply" in refusal("1 if 0 else " * 8_000 + "1")
 
 
 @cases("""
