@@ -120,7 +120,7 @@ def progress_of(plan: Plan, past: Past, keys: Collection[str] | None = None) -> 
 
 def _counts(plan: Plan, items: Sequence[Item], migrated: Sequence[Item], remaining: int) -> Counts:
     excused = [item for item in items if not item.is_work]
-    out_of_scope = sum(plan.settings.roots != "done" or not plan.graph.is_root(item.key) for item in excused)
+    out_of_scope = sum(not plan.in_scope(item.key) for item in excused)
     return Counts(
         total=len(migrated) + remaining,
         migrated=len(migrated),
