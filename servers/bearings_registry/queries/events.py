@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from bearings.wording import shortened
 from bearings_registry.records.record import Record
 from bearings_registry.statuses import Statuses
-from bearings_registry.stores.interface import AS_A_COPY, FileChange, Revision
+from bearings_registry.stores.interface import FileChange, Revision
 from bearings_registry.verification.verdict import Verdict
 from bearings_registry.versions import Versions
 from bearings_registry.writes.change import differences
@@ -45,7 +45,7 @@ def _event(
     name = record.name if (record := after or before) else file
     parts = [f"moved from {earlier} to {file}"] if earlier != file else []
     journey = None
-    if revision.author.endswith(AS_A_COPY):
+    if revision.is_copy:
         parts.append("copied from another store, which keeps its history")
     elif change.after is None:
         parts.append("record deleted")
