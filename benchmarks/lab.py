@@ -28,7 +28,7 @@ class Lab:
     @cached_property
     def programs(self) -> Path:
         """The folder with `bearings`, built from this checkout, and its `python`."""
-        return self._environment("bearings", str(Path(__file__).parents[1]))
+        return self.environment("bearings", str(Path(__file__).parents[1]))
 
     def serve(self, *arguments: object) -> Host:
         return self.start([self.programs / "bearings", "serve", *arguments])
@@ -39,7 +39,7 @@ class Lab:
     def peer(self, package: str) -> Path:
         """The program of a Python package, in an environment of its own."""
         if not (self.folder / package).exists():
-            python = self._environment(package, package) / "python"
+            python = self.environment(package, package) / "python"
             ask = f"from importlib.metadata import version as v; print(v({package!r}), 'on mcp', v('mcp'))"
             self.peer_versions.append(f"{package} {self._run(python, '-c', ask).strip()}")
         return self.folder / package / "bin" / package
@@ -50,7 +50,7 @@ class Lab:
         self.peer_versions.append(f"{package} {json.loads((installed / 'package.json').read_bytes())['version']}")
         return installed
 
-    def _environment(self, name: str, requirement: str) -> Path:
+    def environment(self, name: str, requirement: str) -> Path:
         folder = self.folder / name
         self._run("uv", "venv", "--quiet", "--python", sys.executable, folder)
         self._run(
