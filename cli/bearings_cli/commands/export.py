@@ -1,5 +1,7 @@
 """`bearings export`."""
 
+from collections.abc import Iterable, Sequence
+
 import click
 
 from bearings.names import key_of
@@ -35,7 +37,7 @@ def edges(settings: Settings, file: str) -> None:
     rows = [
         (graph.names[source], graph.names[table]) for table in sorted(graph.names) for source in graph.sources[table]
     ]
-    write_table(file, "Links", ["source", "target"], rows)
+    _write_names(file, "Links", ["source", "target"], rows)
     if lone := [name for table, name in graph.names.items() if not graph.sources[table] and not graph.targets[table]]:
         click.echo(f"Left out {counted(len(lone), 'table')} with no link: {listed(lone, most=5)}", err=True)
     for notice in lineage.notices:
@@ -62,7 +64,7 @@ def columns(settings: Settings, file: str) -> None:
         if link.source_column and link.is_traced
     ]
     header = ["source", "source_column", "target", "target_column", "rule"]
-    write_table(file, "Columns", header, rows)
+    _write_names(file, "Columns", header, rows)
     if left := [f"{target}.{link.column}" for target, link in links if not (link.source_column and link.is_traced)]:
         count = counted(len(left), "rule")
         click.echo(f"Left out {count} with no source column, or none that was traced: {listed(left, most=5)}", err=True)
@@ -90,6 +92,12 @@ def status(settings: Settings, file: str) -> None:
         click.echo(f"Wrote {counted(len(table.rows), 'object')} to {file}.")
     for warning in filter(None, warnings):
         click.echo(warning, err=True)
+
+
+def _write_names(file: str, title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    from bearings_graph.sheet.export import quoted_rows
+
+    write_table(file, title, header, quoted_rows(header, rows))
 
 
 def _lineage(settings: Settings, call: Call) -> Lineage:

@@ -1,104 +1,84 @@
-"""What to say when the table cannot be found: the candidate columns, and the lines for bearings.yaml."""
+"""What to say when a sheet cannot be read: what it has, and the lines for bearings.yaml.
 
-import json
-import re
+The lines never guess a column, since a guess that is pasted into the settings is never doubted again.
+"""
+
 from collections.abc import Sequence
+from itertools import groupby
 
-from bearings.names import key_of
-from bearings.settings.lineage import LineageSource
+from bearings.settings.lineage import End, LineageSource
 from bearings.wording import listed
 from bearings_graph.sheet.cells import texts_of
-from bearings_graph.sheet.columns import Column, columns_at
-from bearings_graph.sheet.finding import Undecided, filled_rows, header_under
-from bearings_graph.sheet.headings import heading_of
-from bearings_graph.sheet.named import holds_names
+from bearings_graph.sheet.ends import Ambiguous, likeliest
+from bearings_graph.sheet.header import Header, filled_rows, header_from
+from bearings_graph.sheet.layout import yaml_of
+from bearings_graph.sheet.pinned import holds_names, named_columns
+from bearings_graph.sheet.titles import SOURCE, TARGET
 from bearings_tables import Sheet, Workbook
 
 _SHEETS_SHOWN = 6
 
 
-def undecided(problem: Undecided, settings: LineageSource) -> str:
-    choice = problem.choice
-    source = choice.sources[0]
-    target = next((column for column in choice.targets if column is not source), None)
-    columns = columns_at(problem.sheet.rows, problem.header)
-    ends = _setting(source, columns), _setting(target, columns) if target else "COLUMN"
-    return (
-        f"{problem.sheet.place}, row {problem.header + 1}: {choice}. "
-        f"For the source: {_columns(choice.sources)}. For the target: {_columns(choice.targets)}. "
-        f"Say which in bearings.yaml, for example:\n{_entry(settings, problem.sheet, problem.header + 1, *ends)}"
+def ambiguous(problem: Ambiguous, settings: LineageSource) -> str:
+    header = problem.header
+    return f"{header.sheet.place}, row {header.rows.stop}: {problem}. It has: {_columns(header)}.\n" + _how_to_name(
+        header, settings
     )
 
 
 def not_found(book: Workbook, sheets: Sequence[Sheet], settings: LineageSource) -> str:
-    filled = [(sheet, header) for sheet in sheets if (header := _likeliest_header(sheet, settings)) is not None]
+    headers = [header for sheet in sheets if (header := _likeliest_header(sheet, settings))]
     hidden = [sheet.name for sheet in book.sheets if sheet.hidden and sheet not in sheets]
     skipped = [f"Hidden sheets are read only if `sheet` names one: {listed(hidden)}."] if hidden else []
-    if not filled:
-        where = f"has no row {settings.header_row}" if any(any(map(any, s.rows)) for s in sheets) else "is empty"
+    if not headers:
+        where = f"has no row {settings.header_row}" if any(map(filled_rows, sheets)) else "is empty"
         return " ".join([f"{sheets[0].place if len(sheets) == 1 else book.file} {where}.", *skipped])
-    wanted = [f"{role} '{text}'" for role, text in (("source", settings.source), ("target", settings.target)) if text]
+    wanted = [f"'{text}'" for text in named_columns(settings)]
     lines = [
-        f"Found no table with {' and '.join(wanted)} in {book.file}."
+        f"Found no table with the columns {' and '.join(wanted)} in {book.file}."
         if wanted
-        else f"Found no table of links in {book.file}: no header has a source column and a target column."
+        else f"Found no table of links in {book.file}: no header has a column of source tables and one of targets.",
+        *(f"{each.sheet.place}, row {each.rows.stop} has: {_columns(each)}." for each in headers[:_SHEETS_SHOWN]),
     ]
-    for sheet, header in filled[:_SHEETS_SHOWN]:
-        lines.append(f"{sheet.place}, row {header + 1} has: {_columns(columns_at(sheet.rows, header))}.")
+    header = max(headers, key=lambda each: (sum(bool(c.title.role) for c in each.columns), len(each.sheet.rows)))
     if book.assumed_encoding:
         lines.append(f"It was read as {book.assumed_encoding}; if that looks wrong, set `encoding`.")
-    sheet, header = max(filled, key=lambda found: _header_words(*found))
-    columns = columns_at(sheet.rows, header)
-    if not sheet.name and len(columns) == 1:
+    if not header.sheet.name and len(header.columns) == 1:
         lines.append("It has one column; if its cells are divided by another sign, set `separator`.")
-    header_row = None if holds_names(columns) else header + 1
-    lines += [
-        *skipped,
-        "If it has a row for each link, name the columns in bearings.yaml, by header or by letter "
-        "(data flows from source to target):",
-        _entry(settings, sheet, header_row, "COLUMN", "COLUMN"),
-    ]
-    return "\n".join(lines)
+    return "\n".join([*lines, *skipped, _how_to_name(header, settings)])
 
 
-def which_sheet(sheets: Sequence[Sheet], settings: LineageSource) -> str:
-    return (
-        f"Columns {settings.source} and {settings.target} are filled on several sheets of {sheets[0].file}: "
-        f"{listed([sheet.name for sheet in sheets])}. Give bearings.yaml an entry for each sheet of links:\n"
-        + _entry(settings, sheets[0], None, settings.source, settings.target)
-    )
-
-
-def _likeliest_header(sheet: Sheet, settings: LineageSource) -> int | None:
+def _likeliest_header(sheet: Sheet, settings: LineageSource) -> Header | None:
+    """The row that the settings name; else the first wide row of the longest run of filled ones."""
     if settings.header_row:
-        return settings.header_row - 1 if settings.header_row <= len(sheet.rows) else None
-    numbers = filled_rows(sheet.rows)[:30]
-    widths = {number: len(texts_of(sheet.rows[number])) for number in numbers}
-    wide = [number for number, width in widths.items() if 3 * width >= 2 * max(widths.values())]
-    return header_under(sheet.rows, wide[0])[0] if wide else None
+        return header_from(sheet, settings.header_row - 1) if settings.header_row <= len(sheet.rows) else None
+    widths = [(number, len(texts_of(sheet.rows[number]))) for number in filled_rows(sheet)[:60]]
+    runs = [[pair for _, pair in run] for _, run in groupby(enumerate(widths), lambda each: each[1][0] - each[0])]
+    run = max(runs, key=lambda run: sum(width for _, width in run), default=[])
+    return next((header_from(sheet, n) for n, width in run if 3 * width >= 2 * max(w for _, w in run)), None)
 
 
-def _header_words(sheet: Sheet, header: int) -> tuple[int, int]:
-    return sum(bool(heading_of(cell).role) for cell in sheet.rows[header]), len(sheet.rows)
+def _columns(header: Header) -> str:
+    return listed(list(map(str, header.columns)), 30, 700) or "nothing"
 
 
-def _columns(columns: Sequence[Column]) -> str:
-    return listed(list(map(str, columns)), 30, 700) or "nothing"
+def _how_to_name(header: Header, settings: LineageSource) -> str:
+    def end(role: str) -> tuple[str | End]:
+        fields = [c for c in header.columns if c.title.role == role and c.title.kind == "field"]
+        if len(fields) == 1 and not likeliest(header.columns, role):
+            return (End(name="TABLE", column=header.setting_for(fields[0])),)
+        return ("COLUMN",)
 
-
-def _setting(column: Column, columns: Sequence[Column]) -> str:
-    is_unique = sum(key_of(other.title) == key_of(column.title) for other in columns) == 1
-    return column.title if is_unique else column.letter
-
-
-def _entry(settings: LineageSource, sheet: Sheet, header_row: int | None, source: str, target: str) -> str:
-    keys = {"path": settings.path.as_posix(), "sheet": sheet.name, "header_row": header_row}
-    lines = [
-        f"{key}: {_scalar(str(value))}" for key, value in (keys | {"source": source, "target": target}).items() if value
-    ]
-    return "lineage:\n  - " + "\n    ".join(lines)
-
-
-def _scalar(text: str) -> str:
-    is_plain = re.fullmatch(r"[\w/](?:[\w/. -]*\w)?", text) and text.lower() != "null"
-    return text if is_plain else json.dumps(text, ensure_ascii=False)
+    row = {"first_row": header.rows.start + 1} if holds_names(header.columns) else {"header_row": header.rows.stop}
+    if not header.rows.start and not any(column.title.meanings - {"unknown"} for column in header.columns):
+        row = {}  # It may be the first link.
+    ends = {SOURCE: end(SOURCE), TARGET: end(TARGET)}
+    layout = settings.model_copy(update={"sheet": header.sheet.name, "header_row": None} | row | ends)
+    how = (
+        "If it has a row for each link, name the columns in bearings.yaml, by header or by letter. Data flows from "
+        "source to target; `source: [A, B]` names several, and `via: [C, D]` the layers between"
+        if set(ends.values()) == {("COLUMN",)}
+        else "Its rows seem to map columns. Write `Source table: NAME` or `Target table: NAME` above the header, "
+        "or name the tables in bearings.yaml"
+    )
+    return "\n".join([f"{how}:", "lineage:", *yaml_of(layout)])

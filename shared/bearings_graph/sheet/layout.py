@@ -1,169 +1,199 @@
-"""Which columns of a table hold what."""
+"""A table's layout: its ends, with the columns that go with each. It is printed as the YAML that would pin it."""
 
-from collections.abc import Sequence
+import json
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
-from bearings_graph.sheet.columns import Column
-
-PROCESS_KINDS = ("process", "step")
-
-
-class Ambiguous(Exception):
-    """Two readings are about as likely. The candidates for each end come best first."""
-
-    def __init__(self, reason: str, sources: Sequence[Column], targets: Sequence[Column]) -> None:
-        super().__init__(reason)
-        self.sources, self.targets = sources, targets
+from bearings.settings.lineage import End, LineageSource
+from bearings_graph.sheet.ends import Stage, columns_of
+from bearings_graph.sheet.header import Column, Header, Label
+from bearings_graph.sheet.titles import SOURCE, TABLES, TARGET
+from bearings_tables import Sheet, cell_at
+from bearings_tables.vocabulary import NOUNS, words_of
 
 
-@dataclass(frozen=True)
-class Label:
-    """One name for every row, from a cell such as `Target table: ORDERS` or from the sheet's name."""
+@dataclass
+class Table:
+    """Reading needs only the layout and the header that it refers to. The rest is how they were found."""
 
-    name: str
-    origin: str
-
-    def __str__(self) -> str:
-        return f"{self.name} ({self.origin})"
-
-
-End = Column | Label
-Pair = tuple[End, End]
-
-
-@dataclass(frozen=True)
-class Side:
-    names: End
-    schema: Column | None = None
-    description: Column | None = None
-    container: Column | None = None  # A database or schema column that is not joined to the names.
-
-    def __str__(self) -> str:
-        return f"{self.names} with schema {self.schema}" if self.schema else str(self.names)
-
-
-@dataclass(frozen=True)
-class Layout:
-    columns: Sequence[Column]
-    flows: Sequence[tuple[Side, Side]]  # Source and target; a row may state several.
-    process: Column | None
-    is_firm: bool  # False where the headers might mean something other than lineage.
-    has_stages: bool = False  # Each flow starts where the one before ends, and a row may skip a stage.
+    header: Header
+    layout: LineageSource
+    stages: Sequence[Stage]
 
     @property
-    def sides(self) -> list[Side]:
-        return [side for flow in self.flows for side in flow]
-
-    @cached_property
-    def name_columns(self) -> list[Column]:
-        return list(dict.fromkeys(side.names for side in self.sides if isinstance(side.names, Column)))
+    def sheet(self) -> Sheet:
+        return self.header.sheet
 
     @property
-    def has_labels(self) -> bool:
-        return any(isinstance(side.names, Label) for side in self.sides)
+    def ends(self) -> list[Column]:
+        return columns_of(self.stages)
 
-    def may_end(self, flow: tuple[Side, Side]) -> bool:
-        """Whether a source with no target is in order: a later stage takes it, or it has nothing under Downstream."""
-        if self.has_stages:
-            return flow is not self.flows[-1]
-        return any(flow[0].names is target.names for _, target in self.flows)
+    @property
+    def labels(self) -> list[Label]:
+        return [end for stage in self.stages for end in stage if isinstance(end, Label)]
 
-    @cached_property
-    def passed_over(self) -> list[Column]:
-        """Filled columns that name tables too."""
-        used = {*self.name_columns, *(side.description for side in self.sides)}
-        spare = [c for c in self.columns if c not in used and (c.heading.says_table or c.heading.adds_links)]
-        return [column for column in spare if column.names and column.may_name_tables]
+    @property
+    def rows(self) -> range:
+        """Its rows of data, from 0."""
+        start = self.layout.first_row - 1 if self.layout.first_row else self.header.rows.stop
+        return range(start, min(self.layout.last_row or len(self.sheet.rows), len(self.sheet.rows)))
 
-    def __str__(self) -> str:
-        parts = [f"source {source} -> target {target}" for source, target in self.flows]
-        parts += dict.fromkeys(f"description {side.description}" for side in self.sides if side.description)
-        return "; ".join([*parts, f"process {self.process}"] if self.process else parts)
+    @property
+    def heading_rows(self) -> list[int]:
+        """Its header, and the labels that name its tables."""
+        return [*self.header.rows, *(number for label in self.labels for number in label.rows)]
 
 
-def layout_of(columns: Sequence[Column], pairs: Sequence[Pair], *, is_firm: bool) -> Layout:
-    """Add the columns that go with the names: schemas, descriptions and the process."""
-    taken = {end for pair in pairs for end in pair}
-    spare = [column for column in columns if column not in taken]
-    has_fields = any(column.heading.kind == "field" for column in columns)
-    flows = [_sides(pair, spare, has_fields) for pair in pairs]
-    return Layout(columns, flows, _process(spare, has_fields), is_firm)
+def table_of(header: Header, stages: Sequence[Stage], settings: LineageSource) -> Table:
+    """Complete the settings. An end that they give in full stays as it is."""
+    source, *layers, target = _ends_of(header, stages)
+    keys: dict[str, object] = {
+        "sheet": header.sheet.name,
+        "header_row": header.rows.stop if header.rows else None,
+        "process": settings.process or _process_of(header, stages),
+    }
+    for key, ends in {"source": source, "via": [end for (end,) in layers], "target": target}.items():
+        given = getattr(settings, key) or ends
+        keys[key] = tuple(own if isinstance(own, End) else end for own, end in zip(given, ends, strict=True))
+    return Table(header, settings.model_copy(update=keys), stages)
 
 
-def _sides(pair: Pair, spare: list[Column], has_fields: bool) -> tuple[Side, Side]:
-    source, target = pair
-    schemas = [_companion(end, [c for c in spare if c.heading.kind == "schema"]) for end in pair]
-    if not any(schemas):  # Oracle calls a schema its owner.
-        schemas = [_companion(end, list(filter(_holds_oracle_owners, spare))) for end in pair]
-    is_joined = all(schemas) and schemas[0] is not schemas[1]
-    kinds = {"database"} if is_joined else {"database", "schema"}
-    homes = [c for c in spare if c.heading.kind in kinds or "dataset" in c.title.lower()]  # BigQuery's schema.
-    containers = [_companion(end, homes) for end in pair]
-    descriptions = _descriptions(pair, spare, has_fields)
-    return (
-        Side(source, schemas[0] if is_joined else None, descriptions[0], containers[0]),
-        Side(target, schemas[1] if is_joined else None, descriptions[1], containers[1]),
-    )
+def yaml_of(layout: LineageSource) -> list[str]:
+    """The lines of its entry under `lineage`."""
+    keys = layout.model_dump(exclude_defaults=True, exclude={"path"})
+    return [f"  - path: {_flow(layout.path.as_posix())}", *(f"    {key}: {_flow(keys[key])}" for key in keys)]
 
 
-def _companion(end: End, candidates: list[Column]) -> Column | None:
-    """The filled candidate on the same side that shares most words with the names' header, and then the nearest."""
-    if not isinstance(end, Column):
-        return None
-    own = end.heading
-    return max(
-        (column for column in candidates if column.heading.role == own.role and column.values),
-        key=lambda c: (len(c.heading.meanings & own.meanings), -abs(end.index - 0.5 - c.index)),
-        default=None,
-    )
+def _flow(value: object) -> str:
+    if isinstance(value, tuple):
+        return _flow(value[0]) if len(value) == 1 else f"[{', '.join(map(_flow, value))}]"
+    if isinstance(value, Mapping):
+        pairs = ", ".join(f"{key}: {_flow(each)}" for key, each in value.items())
+        return f"{{{pairs}}}"
+    is_plain = isinstance(value, str) and re.fullmatch(r"[\w/](?:[\w/. -]*\w)?", value) and value.lower() != "null"
+    return str(value) if is_plain else json.dumps(value, ensure_ascii=False)
 
 
-def _holds_oracle_owners(column: Column) -> bool:
-    if column.heading.kind != "owner" or not column.values:
-        return False
-    cells = [row[column.index] for row in column.rows[column.start : column.start + 50] if column.index < len(row)]
-    return column.title.isupper() and all(cell == cell.upper() and " " not in cell for cell in cells)
+def _ends_of(header: Header, stages: Sequence[Stage]) -> list[list[str | End]]:
+    """Each stage as settings. Schemas are joined only if every stage has its own."""
+    owned = _columns_by_stage(header, stages)
+    has_fields = any(column.title.kind == "field" for column in header.columns)
+    has_schemas = all(any(map(_holds_schemas, columns)) for columns in owned)
+
+    def end_of(end: Column | Label, columns: list[Column]) -> str | End:
+        def pick(test: Callable[[Column], object]) -> str:
+            found = max(filter(test, columns), key=lambda column: _affinity(end, column), default=None)
+            return header.setting_for(found) if found else ""
+
+        is_lookup = isinstance(end, Column) and end.title.has("lookup")
+        keys = {"name": end.name} if isinstance(end, Label) else {"table": header.setting_for(end)}
+        keys["table_schema"] = pick(_holds_schemas) if has_schemas and isinstance(end, Column) else ""
+        keys["table_description"] = pick(lambda column: _describes_tables(column, has_fields))
+        if field := pick(lambda column: _holds_fields(column) and column.title.has("lookup") == is_lookup):
+            keys |= {"column": field, "type": pick(_holds_types), "key": pick(_holds_keys)}
+            keys["description"] = pick(lambda c: c.title.kind == "description" and not _is_of_a_table(c))
+        keys["rule"] = pick(_holds_rules) if field and columns is not owned[0] else ""
+        is_bare = [key for key in keys if keys[key]] == ["table"]
+        return keys["table"] if is_bare else End.model_validate(keys)
+
+    return [[end_of(end, columns) for end in stage] for stage, columns in zip(stages, owned, strict=True)]
 
 
-def _descriptions(pair: Pair, spare: list[Column], has_fields: bool) -> tuple[Column | None, Column | None]:
-    candidates = [column for column in spare if _describes_tables(column, has_fields)]
-    source, target = (_companion(end, [c for c in candidates if c.heading.role]) for end in pair)
-    neutral = [column for column in candidates if not column.heading.role and column.values]
-    ends = [end for end in pair if isinstance(end, Column)]
-    if len(neutral) == len(ends) == 2:  # `Source, Description, Target, Description`.
-        first, second = sorted(ends, key=lambda end: end.index)
-        if first.index < neutral[0].index < second.index < neutral[1].index:
-            return (neutral[0], neutral[1]) if first is pair[0] else (neutral[1], neutral[0])
-    shared = neutral[0] if neutral else None
-    # In `Table, Used by, Description` the row is about its source.
-    if isinstance(pair[0], Column) and not pair[0].heading.role:
-        return source or shared, target
-    return source, target or shared
+def _process_of(header: Header, stages: Sequence[Stage]) -> str:
+    has_fields = any(column.title.kind == "field" for column in header.columns)
+
+    def names_processes(column: Column) -> bool:
+        if column.title.kind in {"task", "mapping"}:  # With a row for each column, a Transformation is a formula.
+            return (not has_fields or column.title.has("name")) and not column.mostly(lambda text: len(text) > 60)
+        return column.title.kind == "process" or (column.text.upper() == "ETL" and not has_fields)
+
+    found = [c for c in header.columns if names_processes(c) and c.values and c not in columns_of(stages)]
+    found.sort(key=lambda c: (c.title.kind != "process", c.title.unknown_words, c.title.has("code")))
+    return header.setting_for(found[0]) if found else ""
+
+
+def _columns_by_stage(header: Header, stages: Sequence[Stage]) -> list[list[Column]]:
+    """A filled column goes with the stage of its role, band or layer; one with none, with the stage to its left."""
+    ends, last = columns_of(stages), len(stages) - 1
+    stage_of: dict[object, int] = {SOURCE: 0, TARGET: last}
+    stage_of |= {_group(end): number for number, stage in enumerate(stages) for end in columns_of([stage])}
+    with_fields = {stage_of.get(_group(column)) for column in header.columns if _holds_fields(column)}
+    descriptions = [
+        column for column in header.columns if column.title.kind == "description" and _group(column) is None
+    ]
+    owned: list[list[Column]] = [[] for _ in stages]
+    current = last
+    for column in header.columns:
+        stage = stage_of.get(_group(column))
+        is_targets = descriptions == [column] or (_holds_fields(column) and current in with_fields)
+        if _holds_rules(column) and last == 1:
+            stage = last
+        elif stage is not None:
+            current = stage
+        elif column.title.kind == "field":
+            stage = current = last if is_targets else current
+        if column.values and column not in ends:
+            owned[stage if stage is not None else last if is_targets else current].append(column)
+    return owned
+
+
+def _group(column: Column) -> str | int | None:
+    return column.title.role or column.band or ("view" if column.title.has("view") else column.layer)
+
+
+def _affinity(end: Column | Label, column: Column) -> tuple[float, ...]:
+    """Of two columns of one kind, the plainer; then the one that shares more words with the end, and the nearer."""
+    if isinstance(end, Label):
+        return (column.title.score, len(column.values))
+    shared = set(words_of(end.full_text).split()) & set(words_of(column.full_text).split())
+    place = end.index + (-0.5 if column.title.kind == "schema" else 0.5)
+    return (column.title.role == end.title.role, column.title.score, len(shared), -abs(place - column.index))
+
+
+def _is_of_a_table(column: Column) -> bool:
+    return column.title.has(*TABLES) and not column.title.has("field")
+
+
+def _holds_schemas(column: Column) -> bool:
+    if column.title.kind != "owner":
+        return column.title.kind == "schema"
+    cells = [column.text, *(cell_at(row, column.index) for row in column.sample[:50])]
+    return all(cell == cell.upper() and " " not in cell for cell in cells)  # Oracle calls a schema its owner.
 
 
 def _describes_tables(column: Column, has_fields: bool) -> bool:
-    heading = column.heading
-    of_a_table = not heading.meanings.isdisjoint({"table", "view", "object"})
-    if not heading.meanings.isdisjoint({"field", "database", "other", *PROCESS_KINDS}):
+    title = column.title
+    if title.has(*NOUNS.keys() - {*TABLES, "description", "comment"}):
         return False
-    if heading.kind == "description":
-        return of_a_table or not has_fields  # With a row per column, a plain Description is the column's.
-    if heading.kind == "comment":
-        return of_a_table
+    if title.kind in {"description", "comment"}:  # With a row for each column, a plain Description is the column's.
+        return _is_of_a_table(column) or (title.kind == "description" and not has_fields)
     # The name in words that stands beside a code.
-    return heading.may_name_tables and "name" in heading.meanings and column.holds_phrases
+    return bool(title.role) and title.may_name_tables and title.has("name") and column.holds_phrases
 
 
-def _process(spare: list[Column], has_fields: bool) -> Column | None:
-    def names_a_process(column: Column) -> bool:
-        heading = column.heading
-        if heading.kind == "step":  # With a row per column, a Transformation is a formula.
-            return (not has_fields or "name" in heading.meanings) and not column.mostly(lambda text: len(text) > 60)
-        return heading.kind == "process" or (column.title.upper() == "ETL" and not has_fields)
+def _is_plain(column: Column, *nouns: str) -> bool:
+    """Whether its title is of the first kind, and says no more than whose it is: not `Key Column` or `Join Type`."""
+    title = column.title
+    others = NOUNS.keys() - {*nouns, *TABLES, "phase"}
+    is_known = title.unknown_words <= (column.layer is not None)
+    return title.kind == nouns[0] and is_known and not title.has("code", *others)
 
-    return min(
-        (column for column in spare if names_a_process(column) and column.values),
-        key=lambda c: (c.heading.kind == "step", c.heading.unknown_words, "code" in c.heading.meanings),
-        default=None,
-    )
+
+def _holds_fields(column: Column) -> bool:
+    return _is_plain(column, "field", "system", "database")
+
+
+def _holds_types(column: Column) -> bool:
+    return _is_plain(column, "type", "field", "sql") and not column.title.has("lookup", *TABLES)
+
+
+def _holds_keys(column: Column) -> bool:
+    is_bare = column.title.kind == "code" and re.search(r"\b(?:keys?|ключ)\b", words_of(column.text))
+    return (column.title.has("pk") or bool(is_bare)) and column.mostly(lambda text: len(text) < 15)
+
+
+def _holds_rules(column: Column) -> bool:
+    title = column.title
+    is_rule = title.kind in {"rule", "sql", "mapping"} or (title.kind == "description" and title.has("rule", "mapping"))
+    return is_rule and not title.has("name", "code")

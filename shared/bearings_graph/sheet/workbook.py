@@ -1,8 +1,7 @@
-"""Decides which tables of a workbook are lineage, and reports on every sheet."""
+"""Makes one reading of a workbook's tables, and accounts for the rows and sheets that are in none."""
 
-import gc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from itertools import groupby
 
 from bearings.errors import UserError
 from bearings.names import key_of, tidy
@@ -10,148 +9,130 @@ from bearings.settings.lineage import LineageSource
 from bearings.wording import counted, listed
 from bearings_graph.reading import Reading
 from bearings_graph.sheet import advice
-from bearings_graph.sheet.doubts import doubts_of, notices_of, rows_text
-from bearings_graph.sheet.finding import Block, Undecided, blocks_in
-from bearings_graph.sheet.glossary import descriptions_in
-from bearings_graph.sheet.headings import heading_of
-from bearings_graph.sheet.leftovers import keys_of, may_hold_links, sifted
-from bearings_graph.sheet.named import named_blocks
-from bearings_graph.sheet.remarks import drop_remarks, odd_names
-from bearings_graph.sheet.rows import Harvest, harvest
-from bearings_tables import Sheet, cell_at, read_workbook
-
-_MOST_NOTICES = 3  # A sheet for each target may give the same one a hundred times; check_lineage has the rest.
+from bearings_graph.sheet.cells import free_text, is_code
+from bearings_graph.sheet.details import add_details, merge_repeats
+from bearings_graph.sheet.detect import is_like_a_link
+from bearings_graph.sheet.header import Header, filled_rows, header_at
+from bearings_graph.sheet.layout import Table, yaml_of
+from bearings_graph.sheet.lint import rows_text
+from bearings_graph.sheet.read import Result
+from bearings_tables import Workbook, cell_at
 
 
-@contextmanager
-def _without_collections() -> Iterator[None]:
-    """Rows and links are many and hold no cycles, so looking for garbage among them would double the time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
+def clarity(result: Result) -> int:
+    """2 where the titles speak of tables or dependencies, 1 for a bare `Source, Target`, and 0 for anything vaguer."""
+    titles = [end.title for end in result.table.ends if end.title.role]
+    if result.table.layout.via or all(title.says_table or title.is_relative for title in titles):
+        return 2
+    return len(titles) > 1 and all(title.says_table or (title.is_sure and title.is_all_known) for title in titles)
 
 
-@_without_collections()
-def read_sheet(source: LineageSource) -> Reading:
-    book = read_workbook(source.path, encoding=source.encoding, separator=source.separator)
-    sheets = [book.sheet(source.sheet)] if source.sheet else [sheet for sheet in book.sheets if not sheet.hidden]
-    blocks, undecided = _find_tables(sheets, source)
-    harvests = [harvest(block, fill_down=source.fill_down) for block in blocks]
-    if undecided and not any(found.block.layout.is_firm and found.links for found in harvests):
-        raise UserError(advice.undecided(undecided[0], source))
-    if not harvests:
-        raise UserError(advice.not_found(book, sheets, source))
-    kept, unlikely = sifted(harvests)
-
-    reading = Reading(book.file, "sheet")
-    for found in kept:
-        _add(reading, found)
-    if not (reading.links or reading.tables):
-        raise UserError(_nothing_read(kept[0], reading))
-    renamed = drop_remarks(reading)
-    with_headers = {block.sheet.name for block in blocks} | {problem.sheet.name for problem in undecided}
-    others = [sheet for sheet in sheets if sheet.name not in with_headers]
-    known = keys_of([reading]) if others else set()
-    others = [sheet for sheet in others if not _add_descriptions(reading, sheet, known)]
-    _add_skipped(reading, "no table of links", others)
-    _add_skipped(reading, "hidden", [] if source.sheet else [sheet for sheet in book.sheets if sheet.hidden])
-
-    left = {problem.sheet.place: advice.undecided(problem, source) for problem in undecided}
-    left |= {found.block.sheet.place: _unlikely(found.block) for found in unlikely}
-    if not (source.source or source.target):
-        left |= {each.place: advice.not_found(book, [each], source) for each in others if may_hold_links(each, known)}
-    notices = [*notices_of(kept, is_named=bool(source.source and source.target))]
-    reading.notices += notices[:_MOST_NOTICES]
-    if left:
-        reading.notices.append(f"Not read, though it may hold links: {listed(left, 3, 200)}. See check_lineage.")
-    if book.assumed_encoding:
-        reading.notices.append(
-            f"{book.file} is not Unicode and was read as {book.assumed_encoding}; see `encoding` in bearings.yaml."
-        )
-    # Worked out now, as the rows are not kept.
-    doubts = [*left.values(), *notices[_MOST_NOTICES:], *(doubt for found in kept for doubt in doubts_of(found))]
-    reading.warnings = doubts + renamed + odd_names(reading.links)
-    return reading
-
-
-def _find_tables(sheets: Sequence[Sheet], source: LineageSource) -> tuple[list[Block], list[Undecided]]:
-    is_named = source.source or source.target or source.header_row
-    blocks, undecided = [], []
-    for sheet in sheets:
-        try:
-            blocks += named_blocks(sheet, source) if is_named else blocks_in(sheet)
-        except Undecided as problem:
-            undecided.append(problem)
-    if source.source and source.target and len({block.sheet.name for block in blocks}) > 1:
-        # Column letters fit any sheet, a cover too.
-        titled = [block for block in blocks if _is_titled(block, source)]
-        if not titled and len({tuple(c.title for c in block.layout.name_columns) for block in blocks}) > 1:
-            raise UserError(advice.which_sheet([block.sheet for block in blocks], source))
-        blocks = titled or blocks
-    return blocks, undecided
-
-
-def _is_titled(block: Block, source: LineageSource) -> bool:
-    given = (key_of(source.source), key_of(source.target))
-    return any(column.heading.role or key_of(column.title) in given for column in block.layout.name_columns)
-
-
-def _add(reading: Reading, found: Harvest) -> None:
-    block, place = found.block, found.block.sheet.place
-    reading.links += found.links
-    for name, description in found.tables.items():
-        reading.tables[name] = reading.tables.get(name) or description
-    unread = dict.fromkeys(_links_above(found), "it stands above the header. Move it below.") | found.unread
-    reading.unread += [f"{place}, row {number}: {why.removesuffix('.')}." for number, why in sorted(unread.items())]
-    if not found.links and not found.tables:
-        return
-    header = f"header in {rows_text(range(block.top + 1, block.start + 1))}" if block.top < block.start else "no header"
-    spare = f"; not used: {listed(list(map(str, unused)))}" if (unused := block.layout.passed_over) else ""
-    rows = counted(len({link.number for link in found.links}), "row")
-    reading.summary.append(f"{place}, {header}: {block.layout}{spare}. {rows} with links.")
-
-
-def _links_above(found: Harvest) -> list[int]:
-    """Sorting a sheet can move its header down among the links."""
-    block = found.block
-    columns = block.layout.name_columns
-    if len(columns) < 2 or not block.is_first:
-        return []
-    known = {name for column in columns for name in column.names}
-    above = {n + 1: [tidy(cell_at(block.sheet.rows[n], c.index)) for c in columns] for n in range(block.top)}
-    pairs = {n: cells for n, cells in above.items() if all(cells) and not any(" " in cell for cell in cells)}
-    pairs = {n: cells for n, cells in pairs.items() if not heading_of(cells[0]).is_all_known and ":" not in cells[0]}
-    return list(pairs) if any(key_of(cell) in known for cells in pairs.values() for cell in cells) else []
-
-
-def _nothing_read(found: Harvest, reading: Reading) -> str:
-    block = found.block
-    if reading.unread:
-        return f"No row of {reading.label} could be read as {block.layout}. {reading.unread[0]}"
-    return f"{block.sheet.place} has a header in row {block.start} ({block.layout}), but no links under it."
-
-
-def _add_descriptions(reading: Reading, sheet: Sheet, known: set[str]) -> bool:
-    """Whether the sheet describes any table of the lineage."""
-    descriptions = dict(descriptions_in(sheet))
-    described = {name: reading.tables.get(name) or text for name, text in descriptions.items() if key_of(name) in known}
-    if described:
-        reading.tables |= described
-        reading.summary.append(f"{sheet.place}: descriptions of {counted(len(described), 'table')}.")
-    return bool(described)
-
-
-def _add_skipped(reading: Reading, why: str, sheets: Sequence[Sheet]) -> None:
-    if sheets:
-        reading.summary.append(f"{reading.label}, sheets skipped ({why}): {listed([sheet.name for sheet in sheets])}.")
-
-
-def _unlikely(block: Block) -> str:
-    return (
-        f"{block.sheet.place}, row {block.start}: {block.layout} was not read, as the other tables know none of its "
-        "sources. If it holds links, add an entry to bearings.yaml with its sheet, source and target."
+def sort_out(results: Sequence[Result]) -> tuple[list[Result], dict[str, str]]:
+    """Leave a table that has vaguer titles than another and none of its names: it may map types, or log changes."""
+    top = max((clarity(result) for result in results if result.links), default=0)
+    vague = [result for result in results if clarity(result) < top]
+    known = {key for result in results if vague and clarity(result) >= top for key in _keys(result)}
+    left = []
+    for result in vague:
+        if known.isdisjoint(_keys(result) if clarity(result) else (key_of(link.source) for link in result.links)):
+            left.append(result)
+        elif clarity(result):
+            known |= _keys(result)
+    why = (
+        "{}, row {}: the table was not read, as the others know none of its sources. "
+        "If it holds links, give it an entry in bearings.yaml, with its `sheet` and `header_row`."
     )
+    headers = {result.table.sheet.place: result.table.header.rows.stop for result in left if result.links}
+    return [result for result in results if result not in left], {at: why.format(at, n) for at, n in headers.items()}
+
+
+def merge(file: str, results: Sequence[Result], settings: LineageSource) -> Reading:
+    reading = Reading(file, "sheet", summary=["lineage:"])
+    for place, run in groupby(results, lambda result: result.table.sheet.place):
+        of_sheet = list(run)
+        unread = _rows_outside([result.table for result in of_sheet], settings)
+        for result in of_sheet:
+            reading.links += result.links
+            reading.tables |= {name: reading.tables.get(name) or text for name, text in result.tables.items()}
+            add_details(result, reading.details)
+            unread |= result.unread
+            first, *rest = yaml_of(result.table.layout)
+            nameless = f"; no table in {rows_text(result.nameless)}" if result.nameless else ""
+            reading.summary += [f"{first}  # {counted(result.linked_rows, 'row')} with links{nameless}", *rest]
+        reading.unread += [f"{place}, row {number}: {why}." for number, why in sorted(unread.items())]
+    for details in reading.details.values():
+        merge_repeats(details)
+    if reading.links or reading.tables:
+        return reading
+    table = results[0].table
+    ends = " and ".join(map(str, table.ends))
+    if reading.unread:
+        raise UserError(f"No row of {file} could be read as a link between {ends}. {reading.unread[0]}")
+    raise UserError(
+        f"{table.sheet.place} has a header in row {table.header.rows.stop} ({ends}), but no links under it."
+    )
+
+
+def add_other_sheets(reading: Reading, book: Workbook, seen: set[str], settings: LineageSource) -> dict[str, str]:
+    """Take descriptions from the sheets that have no table of links. Gives advice for those that seem to have one."""
+    others = [] if settings.sheet else [sheet for sheet in book.sheets if sheet.place not in seen]
+    visible = [sheet for sheet in others if not sheet.hidden]
+    known = _keys(reading) if visible else set()
+    not_read = {}
+    for sheet in visible:
+        headers = [header_at(sheet, number) for number in filled_rows(sheet)[:30]]
+        if described := {name: text for name, text in _descriptions(headers[:10]) if key_of(name) in known}:
+            reading.tables |= {name: reading.tables.get(name) or text for name, text in described.items()}
+            reading.summary.append(f"# {sheet.place}: descriptions of {counted(len(described), 'table')}")
+            others.remove(sheet)
+        elif not (settings.source or settings.target) and _may_hold_links(headers, known):
+            not_read[sheet.place] = advice.not_found(book, [sheet], settings)
+    if names := [sheet.name + " (hidden)" * sheet.hidden for sheet in others]:
+        reading.summary.append(f"# Sheets of {book.file} that were skipped: {listed(names)}")
+    return not_read
+
+
+def _keys(part: Result | Reading) -> set[str]:
+    return set(map(key_of, set(part.tables).union(*(link[:2] for link in part.links))))
+
+
+def _rows_outside(tables: Sequence[Table], settings: LineageSource) -> dict[int, str]:
+    """The rows of a sheet that detection, and not the user, has left out of its tables."""
+    rows, ends = tables[0].sheet.rows, tables[0].ends
+    top = min(tables[0].heading_rows, default=tables[0].rows.start)
+    left = set(range(top, settings.last_row or len(rows))).difference(*(table.rows for table in tables))
+    left = left.difference(*(table.heading_rows for table in tables), range(tables[0].rows.start))
+    why = "it stands under the table. Set last_row to confirm where that ends"
+    found = {n + 1: why for n in left if n < len(rows) and any(cell_at(rows[n], end.index).strip() for end in ends)}
+    # Sorting a sheet can move its header down among the links.
+    above = (
+        [] if settings.header_row or settings.first_row else [n for n in range(top) if is_like_a_link(rows[n], ends)]
+    )
+    names = [[key_of(cell_at(rows[number], end.index)) for end in ends] for number in above]
+    if any(all(map(is_code, each)) or any(end.names.intersection(each) for end in ends) for each in names):
+        found |= {number + 1: "it stands above the header. Move it below" for number in above}
+    return found
+
+
+def _descriptions(headers: Sequence[Header]) -> list[tuple[str, str]]:
+    """From a sheet such as `Table, Description`. A list of columns describes no table."""
+    for header in headers:
+        columns = [column for column in header.columns if column.title.is_all_known and column.title.kind]
+        names = max((c for c in columns if c.title.may_name_tables), key=lambda column: column.score, default=None)
+        texts = next((column for column in columns if column.title.kind == "description"), None)
+        if names and texts and not any(column.title.has("field") for column in header.columns):
+            rows = (row for row in header.sheet.rows[header.rows.stop :] if free_text(cell_at(row, texts.index)))
+            return [(tidy(cell_at(row, names.index)), free_text(cell_at(row, texts.index))) for row in rows]
+    return []
+
+
+def _may_hold_links(headers: Sequence[Header], known: set[str]) -> bool:
+    """Whether a sheet has a title such as Source Table, or known tables in two of its columns."""
+    indexes = set()
+    for header in headers:
+        titles = [column.title for column in header.columns if column.title.is_all_known and column.title.is_sure]
+        if len({title.role for title in titles}) > 1 and any(title.says_table for title in titles):
+            return True
+        cells = {column.text: column.index for column in header.columns}
+        indexes |= {cells[text] for text in cells if len(cells) > 1 and is_code(text) and key_of(text) in known}
+    return len(indexes) > 1

@@ -35,7 +35,7 @@ def test_the_file_is_found_upward_and_read_as_typed(home, monkeypatch, encoding)
     found = load_project(Settings())
     plain, described = found.lineage
     assert plain.path == home / "data/deps.xlsx"
-    assert (described.sheet, described.source, described.header_row, described.fill_down) == ("2024", "N", 3, True)
+    assert (described.sheet, *described.source, described.header_row, described.fill_down) == ("2024", "N", 3, True)
     assert list(found.registry.statuses) == ["no", "В работе", "2"]
     assert (found.store_address().store, found.store_address().location) == ("svn", str(home / "status"))
 
@@ -53,7 +53,7 @@ def test_read_only_errs_on_the_side_of_not_writing(value, read_only):
 
 def test_the_lineage_flag_replaces_the_list_but_keeps_a_files_columns(home):
     (only,) = project(TEAM_FILE, home, lineage=["mapping.xlsx"]).lineage
-    assert only.target == "J"
+    assert only.target == ("J",)
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,7 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from openpyxl.styles import Font
 
-from bearings_tables.writing import write_table
-from tests.shared.graph.sheet.sketches import clean, csv_file, links, read, workbook
+from tests.shared.graph.sheet.sketches import clean, csv_file, links, read, unread_rows, workbook
 
 
 def with_source(cell):
@@ -94,7 +91,7 @@ def test_a_table_may_be_called_what_others_write_for_no_source():
     assert clean("source | target\na | calculated\ncalculated | b") == ["a>calculated", "calculated>b"]
 
 
-@pytest.mark.parametrize("cell", ["Not migrated", "DROPPED", "не переносится"])
+@pytest.mark.parametrize("cell", ["Not migrated", "out of scope", "не переносится"])
 def test_words_for_no_target_are_no_table(cell):
     reading = read(f"source | target\na | b\na | {cell}")
     assert (links(reading), reading.unread) == (
@@ -138,7 +135,8 @@ def test_a_source_alone_is_reported_unless_targets_are_filled_down():
 
 
 def test_notes_are_not_filled_down_into_links():
-    assert clean("target | source\nc | a\n | b\n\n | Ask Ann", fill_down=True) == ["a>c", "b>c"]
+    reading = read("target | source\nc | a\n | b\n\n | Ask Ann", fill_down=True)
+    assert (links(reading), unread_rows(reading)) == (["a>c", "b>c"], [5])
 
 
 def test_a_source_that_stands_only_in_a_column_not_used_is_reported():
@@ -183,7 +181,8 @@ def test_errors_and_formulas_with_no_value_are_reported_and_struck_rows_doubted(
     assert links(reading) == ["a>b", "b>c"]
     assert reading.unread == [
         "deps.xlsx, sheet Sheet1, row 4: the source holds the error #REF!.",
-        "deps.xlsx, sheet Sheet1, row 5: both cells hold a formula with no value.",
+        "deps.xlsx, sheet Sheet1, row 5: the source holds a formula with no value and the target holds a formula "
+        "with no value.",
     ]
     assert reading.warnings == [
         "deps.xlsx, sheet Sheet1, row 2: struck through, but read. Delete what no longer holds."
@@ -195,7 +194,7 @@ def test_errors_and_formulas_with_no_value_are_reported_and_struck_rows_doubted(
     [
         ("source | target\na, b | c, d", "each source was linked to each target"),
         ("source | target\na (old) | b", '"a (old)" was read as the name of one table'),
-        ("source | target\nDerived | b", '"Derived" was taken to mean no table'),
+        ("source | source column | target | target column\nDerived | | b | id", '"Derived" was taken to mean no table'),
         ("Source DB | Source | Target DB | Target\nerp | a | dwh | a", "a is in both erp and dwh"),
     ],
 )
@@ -205,14 +204,25 @@ def test_a_judgement_is_told_with_its_row(sketch, doubt):
     assert doubt in told
 
 
-NAMES = st.from_regex(r"[=+@-]?[A-Zя/0-9][a-c0-9_./]{0,5}1", fullmatch=True) | st.sampled_from(["=SUM(A1,B1)", "a b"])
+@pytest.mark.parametrize("word", ["default", "empty", "unknown", "DROPPED", "Derived", "sales and marketing"])
+def test_a_word_that_may_or_may_not_be_a_table_is_reported_unless_it_is_quoted(word):
+    reading = read(f"source | target\n{word} | dm_risk\nstg_a | dm_b")
+    assert (links(reading), unread_rows(reading)) == (["stg_a>dm_b"], [2])
+    assert clean(f'source | target\n"{word}" | dm_risk') == [f"{word}>dm_risk"]
 
 
-@given(st.lists(st.tuples(NAMES, NAMES), min_size=1, max_size=6), st.sampled_from(["e.csv", "e.xlsx"]))
-def test_an_export_reads_back_equal(home, pairs, file):
-    write_table(file, "Edges", ["source", "target"], [*pairs, ["", "=alone"]])
-    reading = read(home / file)
-    assert ([link[:2] for link in reading.links], reading.tables, reading.unread) == (pairs, {"=alone": ""}, [])
+def test_words_joined_by_and_are_a_list_if_each_is_a_table():
+    assert clean("source | target\nbills and shops | dm\nbills | shops") == ["bills>dm", "bills>shops", "shops>dm"]
+    assert clean("source | target\nVBAK and VBAP | dm") == ["VBAK>dm", "VBAP>dm"]
+
+
+@pytest.mark.parametrize("cell", ["a_1_x000D_\nb_2", "a_1_x000D__x000A_b_2_x000D_"])
+def test_excels_code_for_a_line_break_is_no_part_of_a_name(cell):
+    assert sources(with_source(cell)) == ["a_1", "b_2"]
+
+
+def test_numbers_are_names_under_a_plain_header():
+    assert clean(csv_file("source,target\n1.1,1.2\n1.2,1.3\n1.2,2.1")) == ["1.1>1.2", "1.2>1.3", "1.2>2.1"]
 
 
 @pytest.mark.parametrize("rows", ["F>F", "fields>columns", "Счёт>X", "source>mid mid>target", "a>report report>target"])

@@ -163,10 +163,10 @@ def test_other_sets_of_columns_give_their_links(sketch, expected):
         ("Table | Related table | Direction\nb | a | upstream\nb | c | downstream", "no table of links"),
         ("Source | Target | Type\nKUNNR | client_id | varchar(10)", "seem to map columns"),
         ("Table | Child dependencies\na | b", "no table of links"),
-        ("Target Table | Target Column | Source\nb | id | a.id\nb | sum | a.total", "names columns, such as a.id"),
+        ("Target Table | Target Column | Source\nb | id | a.id\nb | sum | a.total", "seem to map columns"),
         (
             "Source | | Target\nTable | | Table\nSchema | Name | Schema | Name\nx | a | y | b",
-            "the header goes on in the rows below",
+            "each end has several columns",
         ),
         ("source | target | parent | child\na | b | c | d", "two pairs of columns"),
         ("Table | Source | Target\norders | Oracle | Snowflake", 'the tables may be in A "Table"'),

@@ -1,6 +1,16 @@
 import pytest
 
-from tests.shared.graph.sheet.sketches import clean, csv_file, links, read, refusal, rows_of, workbook
+from tests.shared.graph.sheet.sketches import (
+    clean,
+    csv_file,
+    links,
+    pinned,
+    read,
+    refusal,
+    rows_of,
+    unread_rows,
+    workbook,
+)
 from tests.shared.tables.making import MAKERS
 
 CHAIN = ["a>b", "b>c"]
@@ -56,11 +66,13 @@ def test_every_format_gives_the_same_links_and_rows(tmp_path, kind):
         ("a", "b", f"d.{kind}, sheet S2T, row 4"),
         ("123", "b", f"d.{kind}, sheet S2T, row 5"),
     ]
-    assert reading.summary == [
-        f'd.{kind}, sheet S2T, header in rows 2-3: source C "Источник / Таблица" -> target A "Приемник / Таблица". '
-        "2 rows with links.",
-        f"d.{kind}, sheets skipped (no table of links): Cover.",
-        f"d.{kind}, sheets skipped (hidden): Old.",
+    assert reading.summary[1].endswith("  # 2 rows with links")
+    assert reading.summary[2:] == [
+        "    sheet: S2T",
+        "    header_row: 3",
+        "    source: {table: Источник / Таблица, column: Источник / Поле}",
+        "    target: {table: Приемник / Таблица, column: Приемник / Поле}",
+        f"# Sheets of d.{kind} that were skipped: Cover, Old (hidden)",
     ]
 
 
@@ -81,7 +93,7 @@ def test_hidden_rows_count():
         "source | target\na | b\n\n\nb | c",
         "source | target\na | b\nSOURCE | TARGET\nb | c",
         "source | target\na | b\ntarget | source\nc | b",
-        "Source Table | Target Table\na | b\n\nSecond stage\n| Target Table | Job | Source Table\n| c | j | b",
+        "Source Table | Target Table\na | b\n\n| Target Table | Job | Source Table\n| c | j | b",
         "Source | | Target\nTable | Field | Table\na | x | b\n\nSource | | Target\nTable | Field | Table\nb | x | c",
     ],
 )
@@ -105,14 +117,30 @@ def test_tables_may_stand_under_each_other(sketch):
         "\nVersion | Author\n1.0 | Ann\n1.1 | Bob",
     ],
 )
-def test_what_stands_under_the_table_is_told_apart(below):
+def test_what_stands_under_the_table_is_listed_until_last_row_confirms_the_end(below):
     sketch = f"source | target\na | b\nb | c\n{below}"
-    assert clean(sketch) == CHAIN
-    assert "taken for titles or notes" in read(sketch).warnings[0]
+    reading = read(sketch)
+    assert (links(reading), reading.tables) == (CHAIN, {})
+    assert unread_rows(reading) == [n for n, row in enumerate(rows_of(sketch), 1) if n > 3 and any(row)]
+    assert clean(sketch, last_row=3) == CHAIN
+
+
+@pytest.mark.parametrize("pair", ["Status | Order", "destinations | origin", "input | output", "Date | Version"])
+def test_header_words_after_a_gap_are_tables_like_any_other(pair):
+    sketch = f"source | target\nstg_a | dm_a\nstg_b | dm_a\n\n{pair}\nstg_c | dm_c"
+    assert clean(sketch) == sorted(["stg_a>dm_a", "stg_b>dm_a", "stg_c>dm_c", pair.replace(" | ", ">")])
+
+
+@pytest.mark.parametrize("pair", ["input_files | output_files", "parent | child", "source_table | target_table"])
+def test_a_link_under_an_unknown_header_is_no_header(pair):
+    message = refusal(f"Feeder | Fed\nstg_a | dm_a\n{pair}\nstg_c | dm_c")
+    (reading,) = pinned(message.replace("source: COLUMN", "source: Feeder").replace("target: COLUMN", "target: Fed"))
+    assert links(reading) == sorted(["stg_a>dm_a", "stg_c>dm_c", pair.replace(" | ", ">")])
 
 
 def test_a_merged_section_title_is_no_self_loop():
-    assert clean(workbook("source | target\nFinance\na | b\nb | c", merged={"Sheet1": ["A2:B2"]})) == CHAIN
+    reading = read(workbook("source | target\nFinance\na | b\nb | c", merged={"Sheet1": ["A2:B2"]}))
+    assert (links(reading), unread_rows(reading)) == (CHAIN, [2])
 
 
 def test_links_that_were_sorted_above_the_header_are_reported():
@@ -208,6 +236,50 @@ def test_a_column_for_each_layer_gives_a_chain_and_a_row_may_skip_one(header):
     expected = ["a1>b1", "a2>b2", "a3>c2", "b1>c1", "b2>c1"]
     assert clean(sketch) == expected
     assert clean("\n".join(" | ".join(reversed(row)) for row in rows_of(sketch))) == expected
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Source | | Mirror | | Stage | | DW\nTable | Column | Table | Column | Table | Column | Table | Column",
+        "Raw | | Staging | | Core | | Mart\nTable | Column | Table | Column | Table | Column | Table | Column",
+        "Source Table | Source Column | MRR Table | MRR Column | Stage Table | Stage Column | DW Table | DW Column",
+    ],
+)
+def test_layers_side_by_side_give_each_hop(header):
+    reading = read(f"{header}\norders | id | m_orders | oid | s_sales | order_id | f_sales | order_key")
+    assert (links(reading), reading.notices) == (["m_orders>s_sales", "orders>m_orders", "s_sales>f_sales"], [])
+    assert reading.details["f_sales"].column_links[0][:3] == ("order_key", "s_sales", "order_id")
+
+
+def test_a_band_that_is_no_known_layer_is_read_by_its_place_and_told():
+    reading = read("Source | | Hub | | Target\nTable | Column | Table | Column | Table | Column\na | x | b | x | c | x")
+    assert links(reading) == CHAIN
+    assert '"Hub" was read as a layer' in reading.notices[0]
+    assert pinned("\n".join(reading.summary))[0].notices == []
+
+
+def test_a_layer_that_has_a_column_and_no_table_is_not_skipped():
+    reading = read("Source Table | Stage Table | Stage Column | DW Table\na | b | x | c\nd | | y | e")
+    assert (links(reading), unread_rows(reading)) == (CHAIN, [3])
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "Target table: dm_sales\nSource table: stg_orders\n\nSource | Target | Type\nid | order_id | int",
+        "Target table: | dm_sales\nSource table: | stg_orders\n\nSource | Target | Rule\nid | order_id | copy",
+        "Target | dm_sales\nLoad | daily\n\nTarget | Source table | Source column\norder_id | stg_orders | id",
+        "Table: dm_sales\n\nSource table | Source column | Field\nstg_orders | id | order_id",
+    ],
+)
+def test_a_form_names_its_tables_above_a_grid_of_columns(form):
+    assert clean(form) == ["stg_orders>dm_sales"]
+    assert read(form).details["dm_sales"].column_links[0][:3] == ("order_id", "stg_orders", "id")
+
+
+def test_a_label_does_not_turn_a_column_of_tables_into_fields():
+    assert clean("Target: dwh_prod\nSource: sap_erp\n\nSource | Target\na | b\nb | c") == CHAIN
 
 
 def test_a_row_that_does_not_reach_the_last_layer_is_reported():

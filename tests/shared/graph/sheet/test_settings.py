@@ -1,11 +1,7 @@
-from pathlib import Path
-
 import pytest
 
-from bearings.settings.flags import Settings
-from bearings.settings.project import load_project
-from bearings_graph.sheet import read_sheet
-from tests.shared.graph.sheet.sketches import clean, csv_file, links, read, refusal, workbook
+from bearings.errors import UserError
+from tests.shared.graph.sheet.sketches import clean, csv_file, links, pinned, read, refusal, workbook
 
 BANDED = "Title\nSource | | Target\nTable | Alias | Table | Alias\na | x | b | y"
 
@@ -51,8 +47,9 @@ def test_a_first_row_that_may_be_a_link_is_not_dropped_in_silence():
     ("settings", "cause"),
     [
         ({"source": "Sorce", "target": "target"}, 'row 1 has: A "source", B "target"'),
-        ({"source": "A", "target": "Z"}, "no table with source 'A' and target 'Z'"),
-        ({"source": "A", "target": "source"}, "are both column A"),
+        ({"source": "A", "target": "Z"}, "no table with the columns 'A' and 'Z'"),
+        ({"source": "A", "target": "source"}, "are the same column"),
+        ({"source": {"table": "A", "column": "Field"}, "target": "B"}, "has no column 'Field'"),
         ({"header_row": 9}, "has no row 9"),
         ({"sheet": "Other"}, "Its sheets are: Sheet1"),
     ],
@@ -66,8 +63,30 @@ def test_letters_that_fit_several_sheets_need_the_sheet():
     assert "several sheets of deps.xlsx: Cover, Data" in refusal(sheets, source="A", target="B")
 
 
-@pytest.mark.parametrize("header", ["Source | Source | Target", "Source (#1: old) | Source (new) | Target"])
-def test_the_lines_that_a_refusal_offers_work_as_they_stand(header):
-    message = refusal({"No. #1": f"Title\n\n{header}\na | b | c"})
-    Path("bearings.yaml").write_text(message[message.index("lineage:") :], encoding="utf-8")
-    assert links(read_sheet(load_project(Settings()).lineage[0])) == ["a>c"]
+@pytest.mark.parametrize(
+    ("sketch", "settings", "expected"),
+    [
+        ("x | y | z\na | b | c", {"source": ["x", "y"], "target": "z"}, ["a>c", "b>c"]),
+        ("x | y | z\na | b | c", {"source": "x", "via": "y", "target": "z"}, ["a>b", "b>c"]),
+        ("Feeder | Sum\na | 1", {"source": "Feeder", "target": {"name": "dm"}}, ["a>dm"]),
+        ("one | two\na | b", {"first_row": 1, "source": "A", "target": "B"}, ["a>b", "one>two"]),
+        (
+            "s | x | t | y\nraw | a | dm | b",
+            {"source": {"table": "x", "table_schema": "s"}, "target": "y"},
+            ["raw.a>b"],
+        ),
+    ],
+)
+def test_settings_may_name_several_sources_layers_one_table_or_rows(sketch, settings, expected):
+    assert clean(sketch, **settings) == expected
+
+
+def test_an_end_that_is_given_in_full_gains_no_column():
+    sketch = "Source Schema | Source Table | Target Schema | Target Table\nraw | a | dm | b"
+    assert clean(sketch, source="B", target="D") == ["raw.a>dm.b"]
+    assert clean(sketch, source={"table": "B"}, target={"table": "D"}) == ["a>b"]
+
+
+def test_an_end_needs_a_table_or_a_name():
+    with pytest.raises(UserError, match="either `table`"):
+        pinned("lineage: [{path: a.csv, source: {column: B}}]")

@@ -1,12 +1,10 @@
-"""The words that headers are made of. A list of whole headers would miss the next file."""
+"""The words that headers are made of, in mapping and status sheets alike. A list of headers would miss the next."""
 
 import re
-from functools import cache, lru_cache
 from unicodedata import normalize
 
 # Each pattern matches a whole word in lower case, with ё as е. The first that matches wins.
-_WORDS = {
-    # Which end of a link.
+_ROLES = {
     "source": r"sources?|src|srce|origin|referenced|ист|источник\w*|исходн\w+|сорс|джерел\w*|quell(?:e|en)?|orige[nm]"
     r"|fuente|fonte|zrodl\w+|źródł\w+|kaynak|来源|源",
     "target": r"targets?|tgt|trg|trgt|tar|dest|destinations?|dst|sink|referencing|приемник\w*|приемн(?:ая|ой|ый)"
@@ -21,39 +19,57 @@ _WORDS = {
     r"|входящ\w+|отправител\w+|поставщик|звідки|von",
     "maybe_target": r"to|child|children|outputs?|dependent|dependant|receiver|recipient|result|куда|цель|назначение"
     r"|дочерн\w+|потомо?к\w*|выход|выходы|выходн\w+|зависим(?:ая|ый|ые|ое|ой)|результат|результирующ\w+|куди|nach",
-    # What the column holds.
+}
+NOUNS = {
     "table": r"tables?|tbl|tab|t|таблиц\w*|табл|tabellen?|tablas?|tabela|tablo|表",
     "view": r"views?|marts?|datamart|models?|витрин\w*|вітрин\w*|представлени\w+|модел[ьи]",
-    "object": r"objects?|obj|entity|entities|datasets?|nodes?|assets?|files?|reports?|(?:info)?providers?|cubes?|a?dso"
-    r"|relations?|объект\w*|сущност\w+|файл\w*|отчет\w*|узел|инфопровайдер\w*|objekt|objeto",
-    "name": r"names?|nm|имя|имена|названи\w+|наименовани\w+|назва|nombre|nome?|nazwa|名称?",
-    "code": r"ids?|keys?|codes?|guid|uuid|urn|код|ид|идентификатор|ключ",
+    "object": r"objects?|obj|объект\w*|objekt|objeto",
+    "entity": r"entity|entities|сущност\w+",
+    "asset": r"datasets?|nodes?|assets?|files?|reports?|(?:info)?providers?|cubes?|a?dso|relations?|файл\w*|отчет\w*"
+    r"|узел|инфопровайдер\w*",
     "schema": r"schemas?|sch|схем\w+|esquema|schemat|模式",
-    "owner": r"owner|владелец",
-    "database": r"databases?|db|catalog|systems?|sys|server|instance|platform|project|application|layer|zone|namespace"
-    r"|connection|service|бд|баз[аы]|систем\w+|сло[йя]|сервер\w*|ис|datenbank|sistema|库|系统",
+    "database": r"databases?|db|бд|баз[аы]|datenbank|库",
+    "system": r"catalog|systems?|sys|server|instance|platform|project|application|layer|zone|namespace|connection"
+    r"|service|систем\w+|сло[йя]|сервер\w*|ис|sistema|系统",
     "field": r"columns?|cols?|fields?|fld|f|attributes?|attr|elements?|пол[еяю]|полей|столб\w+|стовп\w+|колонк\w+"
     r"|атрибут\w*|реквизит\w*|spalte|feld|campo|columna|coluna|colonne|字段|列",
+    "type": r"types?|typ|datatype|тип\w*|tipo|类型",
+    "pk": r"pk",
+    "rule": r"rules?|logic|expression|formula|calculation|derivation|правил\w|логика|алгоритм|формула",
+    "sql": r"sql",
     "description": r"descriptions?|descr?|definition|purpose|text|txtlg|описани\w+|опис|beschreibung|描述",
-    "comment": r"comments?|notes?|remarks?|комментари\w+|коментар\w*|примечани\w+|备注",
+    "comment": r"comments?|notes?|remarks?|коммент(?:ари\w+)?|коментар\w*|примечани\w+|заметк[аи]|замечани[ея]|备注",
     "process": r"process|processes|jobs?|dags?|pipelines?|workflows?|procedures?|proc|packages?|dtp|tranid|dataflow"
     r"|процесс?\w{0,2}|поток\w?|процедур\w|джоб\w?|пакет\w?",
-    "step": r"steps?|tasks?|scripts?|mappings?|transformations?|programs?|flow|load|loader|шаг\w?|задач\w|задани\w"
-    r"|скрипт\w?|загрузк\w|трансформаци\w|преобразовани\w",
-    "other": r"types?|typ|datatype|kind|format|length|size|precision|scale|nullable|null|pk|fk|index|status|state|count"
-    r"|rows?|records?|date|time|timestamp|version|author|frequency|schedule|rules?|logic|sql|query|expression|filter"
-    r"|condition|where|on|group|alias|values?|default|sample|example|flag|level|depth|order|number|num|no|path|url"
-    r"|location|domain|area|team|contact|priority|language|changes?|string|varchar|required|optional|тип\w*|формат|длина"
-    r"|размер\w*|статус|количество|дата|время|версия|автор|частота|правил\w|логика|запрос|услови\w|фильтр|алиас"
-    r"|значени\w|пример|уровень|номер|ответственный|изменени\w|текст|类型",
-    # These tell columns of one kind apart.
+    "task": r"steps?|tasks?|scripts?|programs?|flow|load|loader|шаг\w?|задач\w|задани\w|скрипт\w?|загрузк\w",
+    "mapping": r"mappings?|transform(?:ations?)?|трансформаци\w|преобразовани\w",
+    "status": r"status|статус",
+    "state": r"state|состояние",
+    "phase": r"stage|стадия|этап|готовность",
+    "owner": r"owners?",
+    "assignee": r"assignee|assigned|исполнител[ьи]",
+    "responsible": r"responsible|ответственн(?:ый|ая|ые|ое)|отв|владелец",
+    "developer": r"developer|engineer|разработчик|инженер|who|кто",
+    "audit": r"date|time|author|changed|updated|reason|count|дата|время|автор|причина",
+    "other": r"kind|format|length|size|precision|scale|nullable|null|fk|index|rows?|records?|timestamp|version"
+    r"|frequency|schedule|query|filter|condition|where|on|group|alias|values?|default|sample|example|flag|level|depth"
+    r"|order|number|num|no|path|url|location|domain|area|team|contact|priority|language|changes?|string|varchar"
+    r"|required|optional|формат|длина|размер\w*|количество|версия|частота|запрос|услови\w|фильтр|алиас|значени\w"
+    r"|пример|уровень|номер|изменени\w|текст",
+}
+# These tell columns of one kind apart.
+_QUALIFIERS = {
+    "name": r"names?|nm|имя|имена|названи\w+|наименовани\w+|назва|nombre|nome?|nazwa|名称?",
+    "code": r"ids?|keys?|codes?|guid|uuid|urn|код|ид|идентификатор|ключ",
     "exact": r"full|fully|qualified|fqn|fqdn|technical|tech|physical|полн\w+|техническ\w+|тех|физическ\w+",
     "loose": r"logical|business|display|label|short|friendly|логическ\w+|бизнес|кратк\w+|русск\w+",
     "one_of": r"main|primary|secondary|additional|other|основн\w+|дополнительн\w+|доп",
     "lookup": r"join|joined|lookups?|lkp",
-    "place": r"in|of|at|for|в|на|для",
-    "filler": r"s|the|and|or|data|list|direct|immediate|oh|etl|sap|bw|erp|oracle|postgres|postgresql|pg|dwh|dw|edw"
-    r"|и|или|данных|даних|список|хд|кхд|de|da|do|n|数据",
+    "place": r"in|of|for|в|на|для",
+    "by": r"by|at|previous|предыдущий",
+    "product": r"sap|bw|erp|oracle|postgres?|postgresql|pg|dwh|dw|edw|хд|кхд",
+    "work": r"migration|current|person|миграци[июя]|перенос|текущий|фио|лицо|за|делает",
+    "filler": r"s|the|and|or|data|list|direct|immediate|oh|etl|и|или|данных|даних|список|de|da|do|n|数据",
 }
 _BEFORE = "source|input|parent|upstream|dependency|predecessor|prerequisite"
 _AFTER = "target|output|child|downstream|dependent|successor|consumer"
@@ -68,17 +84,20 @@ _PHRASES = {
     rf"|(?:is )?(?:{_BEFORE}) (?:of|for|to)(?=$| tables| views)|(?:downstream|reverse) dependenc(?:y|ies)"
     r"|(?:feeds|flows|load(?:ed|s)?|writes|goes) (?:in)?to|где используется|кто использует|обратные зависимости"
     r"|(?:используется|загружается|грузится) в|(?:является )?источник(?:ом)? для|влияет на)\b",
+    "pk": r"\b(?:primary key|is key|key flag|первичный ключ)\b",
     # These are used for either end, or for none.
-    "type": rf"\b(?:(?:primary|foreign) key|(?:{_BEFORE}|{_AFTER}) (?:of|for)(?! data)|upstream from"
+    "flag": rf"\b(?:foreign key|(?:{_BEFORE}|{_AFTER}) (?:of|for)(?! data)|upstream from"
     r"|child dependenc(?:y|ies))\b",
     "lookup": r"\breference(?= tables?\b)",
     "field": r"(?:(?<=^from )|(?<=^to ))child\b.*",  # OpenMetadata's word for a column.
     "input": r"^in\b(?= \w+$)|(?<=\w )in$",
     "output": r"^out\b(?= \w+$)|(?<=\w )out$",
 }
+_ANY_WORD = re.compile("|".join(f"(?P<{key}>{words})" for key, words in (_ROLES | NOUNS | _QUALIFIERS).items()))
 _JOINT = re.compile(r"(?<=[a-zа-яё])(?=[A-ZА-ЯЁ])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _SHORT_PIECES = {"id", "db", "nm", "oh", "to"}
+_LONGEST_WORD = 40
 
 
 def words_of(text: str) -> str:
@@ -87,23 +106,22 @@ def words_of(text: str) -> str:
 
 
 def meanings_of(text: str) -> list[str]:
-    """A key of `_WORDS` for each word: `number` for digits, and `unknown` for a word that is not there."""
+    """For each word, its key in the lists above: `number` for digits, and `unknown` for a word that is not there."""
     words = words_of(text)
     for word, phrase in _PHRASES.items():
         words = re.sub(phrase, word, words)
     return [meaning for word in words.split() for meaning in _pieces(word) or ["unknown"]]
 
 
-@lru_cache(maxsize=4096)
 def _pieces(word: str) -> list[str]:
     """The meaning of a word, or of each part of one that is run together, such as SOURCENAME."""
     if word.isdigit():
         return ["number"]
-    if found := _any_word().fullmatch(word):
+    if found := _ANY_WORD.fullmatch(word):
         return [str(found.lastgroup)]
-    for cut in reversed(range(1, len(word))):
+    for cut in reversed(range(1, len(word) if len(word) < _LONGEST_WORD else 0)):
         head, tail = word[:cut], word[cut:]
-        found = _any_word().fullmatch(head) if _is_piece(head) and _is_piece(tail) else None
+        found = _ANY_WORD.fullmatch(head) if _is_piece(head) and _is_piece(tail) else None
         if found and (rest := _pieces(tail)):
             return [str(found.lastgroup), *rest]
     return []
@@ -111,8 +129,3 @@ def _pieces(word: str) -> list[str]:
 
 def _is_piece(text: str) -> bool:
     return len(text) > 2 or text in _SHORT_PIECES or text >= "一"
-
-
-@cache
-def _any_word() -> re.Pattern[str]:
-    return re.compile("|".join(f"(?P<{meaning}>{words})" for meaning, words in _WORDS.items()))

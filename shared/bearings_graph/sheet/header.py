@@ -1,0 +1,288 @@
+"""A table's header: its columns, the band that groups them, and the labels above it."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from itertools import groupby, islice, takewhile, zip_longest
+from typing import NamedTuple
+
+from bearings.names import key_of, tidy
+from bearings.settings.lineage import LineageSource
+from bearings.wording import shortened
+from bearings_graph.sheet.cells import entry_of, is_code, texts_of
+from bearings_graph.sheet.titles import SOURCE, TARGET, Title, layer_of, title_of
+from bearings_tables import Sheet, cell_at, column_letter
+from bearings_tables.model import Row, position_of
+
+_LABEL_ROWS = 30  # How far above its header a label may stand.
+_DATA_TYPE = re.compile(r"n?(?:var)?char2?\b.*|(?:big|small)?int(?:eger)?|(?:decimal|numeric|number) ?\(.*")
+_NOT_A_NAME = re.compile(
+    rf"\d{{4}}-\d\d-\d\d\S*|\d\d?[./]\d\d?[./]\d{{2,4}}|[\d.,]+ ?%|yes|no|true|false|да|нет|{_DATA_TYPE.pattern}"
+    r"|.*[/\\].*\.(?:sql|py)|\w+\.(?:sql|py|dtsx|ipynb)"  # A Source File that is the script which states the link.
+)
+_NUMBER = re.compile(r"[\d .,]+")
+_STOCK_SHEET_NAME = re.compile(
+    r"(?:sheet|лист|аркуш|tabelle|hoja|feuil|planilha)\d*|.*(?:s2t|sttm|map|мапп?инг|lineage|template|шаблон| ).*", re.I
+)
+
+
+@dataclass(eq=False)
+class Column:
+    index: int
+    text: str
+    title: Title
+    sample: Sequence[Row]  # The first rows under the header.
+    band: str = ""
+
+    def __str__(self) -> str:
+        return f'{column_letter(self.index)} "{shortened(self.full_text, 60)}"'.removesuffix(' ""')
+
+    @property
+    def full_text(self) -> str:
+        return f"{self.band} / {self.text}" if self.band else self.text
+
+    @cached_property
+    def layer(self) -> int | None:
+        return layer_of(self.full_text)
+
+    @cached_property
+    def values(self) -> list[str]:
+        """The keys of its first filled cells."""
+        cells = filter(None, (cell_at(row, self.index) for row in self.sample))
+        return list(islice(filter(None, map(key_of, cells)), 200))
+
+    @cached_property
+    def names(self) -> set[str]:
+        return {name.strip(" []{}'\"") for value in self.values for name in re.split("[,;]", value)} - {"", "-", "n/a"}
+
+    def mostly(self, test: Callable[[str], object]) -> bool:
+        return 2 * sum(map(bool, map(test, self.values))) > len(self.values)
+
+    @cached_property
+    def holds_phrases(self) -> bool:
+        return 2 * sum(" " in name for name in self.names) > len(self.names)
+
+    @cached_property
+    def may_name_tables(self) -> bool:
+        if not self.title.may_name_tables or self.mostly(_NOT_A_NAME.fullmatch):
+            return False
+        is_vague = self.title.unknown_words and not self.title.says_table
+        return not (is_vague and (self.holds_phrases or self.mostly(_NUMBER.fullmatch)))
+
+    @cached_property
+    def score(self) -> float:
+        return self.title.score - 1.5 * (not self.values or self.holds_phrases or self.mostly(_NUMBER.fullmatch))
+
+
+class Label(NamedTuple):
+    """A name that is given once for all the rows, as in `Target table: ORDERS`."""
+
+    name: str
+    rows: tuple[int, ...] = ()  # Empty, if it is the sheet's name.
+    says_table: bool = False
+
+
+@dataclass
+class Header:
+    sheet: Sheet
+    rows: range  # From 0. The last has the titles, and the first may be a band. Empty for a table with no header.
+    columns: list[Column] = field(default_factory=list)
+    labels: dict[str, Label] = field(default_factory=dict)  # By role. A plain `Table: ORDERS` has the empty role.
+    beside: Sequence[Column] = ()  # Those of other tables in the same row.
+
+    @property
+    def is_form(self) -> bool:
+        """Whether it is labels with values: `Source table:, ORDERS`, or `Source, SAP, Target, PG` above a header."""
+        texts = [column.text for column in self.columns]
+        if labels_in(texts, 0) and (len(texts) < 3 or any(":" in text for text in texts)):
+            return True
+        values = [self.at(column.index + 1) for column in self.columns if column.title.role]
+        below = (title_of(text) for row in self.sheet.rows[self.rows.stop : self.rows.stop + 5] for text in row)
+        has_values = bool(values) and all(
+            value.text and not value.title.kind and not value.title.role for value in values
+        )
+        return has_values and any(title.role and title.says_table and title.is_all_known for title in below)
+
+    def find(self, setting: str) -> list[Column]:
+        """The columns that a setting means: by title, else by band, else by letter."""
+        key = key_of(setting)
+        found = [
+            column for column in (*self.columns, *self.beside) if key in (key_of(column.text), key_of(column.full_text))
+        ]
+        found = found or best(column for column in self.columns if key_of(column.band) == key)
+        if found or not re.fullmatch(r"\$?[A-Za-z]{1,3}", setting):
+            return found
+        column = self.at(position_of(setting.lstrip("$"))[1])
+        return [column] if column.text or column.values else []
+
+    def at(self, index: int) -> Column:
+        untitled = Column(index, "", Title(kind=""), _sample(self.sheet, self.rows.stop))
+        return next((column for column in self.columns if column.index == index), untitled)
+
+    def setting_for(self, column: Column) -> str:
+        """A title outlasts a move of its column, so the letter comes last."""
+        letter = column_letter(column.index)
+        texts = [text for text in (column.full_text, letter) if 0 < len(text) <= 60]
+        return next((text for text in texts if [c.index for c in self.find(text)] == [column.index]), f"${letter}")
+
+
+def best(columns: Iterable[Column]) -> list[Column]:
+    """Those with the top score. A title merged across columns, or a column that is given twice, counts once."""
+    distinct = {tuple(c.values) or c.text: c for c in sorted(columns, key=lambda c: (c.score, -c.index))}.values()
+    top = max((column.score for column in distinct), default=0)
+    return sorted((column for column in distinct if column.score == top), key=lambda column: column.index)
+
+
+def filled_rows(sheet: Sheet) -> list[int]:
+    """The first rows that hold anything: a header is among them."""
+    return list(islice((number for number, row in enumerate(sheet.rows) if any(row)), 200))
+
+
+def possible_headers(sheet: Sheet, settings: LineageSource, keys: Collection[str] = ()) -> Iterator[Header]:
+    """The row that the settings name; else each row that has a header word, or a text with one of these keys."""
+    if settings.header_row:
+        yield from [header_from(sheet, settings.header_row - 1)] if settings.header_row <= len(sheet.rows) else []
+        return
+    is_title = cache(lambda text: (title := title_of(text)).role or title.says_table or title.kind == "field")
+    for number in filled_rows(sheet):
+        is_above_the_data = not settings.first_row or number + 1 < settings.first_row
+        if is_above_the_data and any(key_of(text) in keys or is_title(text) for text in texts_of(sheet.rows[number])):
+            yield header_from(sheet, number)
+
+
+def header_from(sheet: Sheet, number: int, floor: int = 0) -> Header:
+    """The header that has its band or its titles in this row."""
+    rows = sheet.rows
+    lower = next((n for n in range(number + 1, min(number + 3, len(rows))) if any(rows[n])), None)
+    return header_at(sheet, lower if lower and _is_band(rows[number], rows[lower]) else number, floor)
+
+
+def header_at(sheet: Sheet, number: int, floor: int = 0) -> Header:
+    """The header that has its titles in this row. Its band and labels may stand as high as the row `floor`."""
+    rows = sheet.rows
+    above = next((n for n in (number - 1, number - 2) if n >= floor and any(rows[n])), number)
+    top = above if above < number and _is_band(rows[above], rows[number]) else number
+    band, sample = rows[top] if top < number else (), _sample(sheet, number + 1)
+    texts = [own.strip() or upper.strip() for own, upper in zip_longest(rows[number], band, fillvalue="")]
+    columns = [Column(index, tidy(text), title_of(text), sample) for index, text in enumerate(texts) if text]
+    _share_roles(columns, band)
+    labels = _labels_above(rows, range(max(floor, top - _LABEL_ROWS), top))
+    _mark_fields(columns, labels)
+    if not labels.keys() & {"", TARGET} and _names_the_target(tidy(sheet.name), columns):
+        labels[TARGET] = Label(tidy(sheet.name))
+    return Header(sheet, range(top, number + 1), columns, labels)
+
+
+def labels_in(row: Row, number: int) -> dict[str, Label]:
+    cells = list(dict.fromkeys(filter(None, map(str.strip, row))))
+    labels = {}
+    for index, cell in enumerate(cells):
+        text, colon, value = cell.partition(":")
+        title, value = title_of(text), value.strip() or cell_at(cells, index + 1)
+        if not title.is_all_known or not (title.says_table or (title.is_sure and not title.kind and is_code(value))):
+            continue
+        names, beside = entry_of(value).names, title_of(value)
+        if title.role == SOURCE and cell.endswith(":"):
+            names += tuple(takewhile(is_code, cells[index + 2 :]))
+        is_title = (beside.is_all_known and is_code(value) <= is_code(cell)) or (beside.says_table and " " in value)
+        if names and (colon or not (is_title or beside.role)):
+            labels[title.role] = Label(", ".join(names), (number,), title.says_table)
+    return labels
+
+
+def _sample(sheet: Sheet, start: int) -> Sequence[Row]:
+    return sheet.rows[start : start + 5000]
+
+
+def _is_band(upper: Row, lower: Row) -> bool:
+    """Whether a row groups the titles under it: `Source` over `Table, Column`, or a layer over each `Table`."""
+    groups = [(text, span) for text, span in _groups(upper, len(lower)) if not text.endswith(":")]
+    if not groups or (len(groups) == 1 and groups[0][1].start == 0):
+        return False
+    titles = {index: title_of(cell) for index, cell in enumerate(lower) if cell.strip()}
+    known = [title for title in titles.values() if title.kind and title.is_all_known]
+    if len(known) < 2 or 3 * len(known) <= len(titles):
+        return False
+    tables = [key_of(lower[index]) for index, title in titles.items() if title.says_table and title.is_all_known]
+    if sum(any(tables.count(key_of(cell_at(lower, n))) > 1 for n in span) for _, span in groups) > 1:
+        return True
+    has_side = any(title_of(text).role and sum(index in span for index in titles) > 1 for text, span in groups)
+    return has_side and any(title.says_table or title.kind in {"name", "field"} for title in known)
+
+
+def _groups(band: Row, width: int) -> list[tuple[str, range]]:
+    """Each text of a row with the columns that it stands over: it is merged, or blank cells follow it."""
+    filled = ((index, tidy(cell)) for index, cell in enumerate(band) if cell.strip())
+    starts = [next(run) for _, run in groupby(filled, lambda pair: pair[1])]
+    ends = [index for index, _ in starts[1:]] + [max(width, len(band))]
+    return [(text, range(start, end)) for (start, text), end in zip(starts, ends, strict=False)]
+
+
+def _share_roles(columns: list[Column], band: Row) -> None:
+    """A column takes the role of its band; or, in `Source system, Table, Target system, Table`, of one to its left."""
+    groups = _groups(band, columns[-1].index + 1) if columns else []
+    above = {column: text for column in columns for text, span in groups if column.index in span}
+    sides = [text for text, _ in groups if title_of(text).role]
+    roleless = sorted((column for column in columns if not column.title.role), key=lambda c: key_of(c.text))
+    for twins in (list(run) for _, run in groupby(roleless, lambda c: key_of(c.text))):
+        if len(twins) == len(sides) > 1:  # A band's text may stand in the middle of its group.
+            above.update(zip(twins, sides, strict=True))
+        elif len(twins) == 2 and not band:
+            left = [[c for c in columns if c.index < twin.index and c.title.role][-1:] for twin in twins]
+            if len({column.title.role for found in left for column in found}) == 2:
+                for twin, (column,) in zip(twins, left, strict=True):
+                    twin.title = replace(twin.title, role=column.title.role, is_sure=column.title.is_sure)
+    for column, text in above.items():
+        upper, own = title_of(text), column.title
+        if own.role or text == column.text:
+            continue
+        column.band = text
+        if upper.has("lookup"):
+            column.title = title_of(f"{text} {column.text}")
+        elif upper.role:
+            kind = upper.kind if own.kind in {"", "name"} and upper.kind in {"field", "table"} else own.kind
+            kind = "other" if own.unknown_words and not own.kind else kind
+            column.title = replace(own, role=upper.role, is_sure=upper.is_sure, kind=kind)
+
+
+def _labels_above(rows: Sequence[Row], numbers: range) -> dict[str, Label]:
+    """The nearest label of each role. Sources may be listed down the rows, with the label repeated or not."""
+    labels: dict[str, Label] = {}
+    for number in numbers:
+        found, texts = labels_in(rows[number], number), texts_of(rows[number])
+        if (listed := labels.get(SOURCE)) and number - 1 in listed.rows:
+            is_indented = not cell_at(rows[number], 0) and all(map(is_code, texts))
+            if more := [found[SOURCE].name] if SOURCE in found else texts if is_indented else []:
+                found[SOURCE] = listed._replace(name=", ".join([listed.name, *more]), rows=(*listed.rows, number))
+        labels |= found
+    return labels
+
+
+def _mark_fields(columns: list[Column], labels: dict[str, Label]) -> None:
+    """In a grid that maps columns, a bare `Source` or `Target` may hold columns and not tables."""
+    fields = [column for column in columns if column.title.kind == "field"]
+    bare = [c for c in columns if c.title.role and c.title.kind in {"", "name"} and not c.title.is_relative]
+    bare = [column for column in bare if column.title.role not in {other.title.role for other in fields}]
+    tables = [column for column in columns if column.title.says_table]
+    has_types = bool(bare) and any(column.mostly(_DATA_TYPE.fullmatch) for column in columns if column not in bare)
+
+    def holds_fields(column: Column) -> bool:
+        label, names = labels.get(column.title.role), column.names
+        if label and key_of(label.name) not in names and (label.says_table or fields or has_types):
+            return True
+        dotted = sum(name.rpartition(".")[2] in each.names for name in names if "." in name for each in fields)
+        differ_by_row = len(names) > max(2, 0.8 * len(column.values), *(len(table.names) for table in tables))
+        return 3 * dotted > len(names) or (differ_by_row if fields else has_types and not tables)
+
+    if any(map(holds_fields, bare)):
+        for column in bare:
+            column.title = replace(column.title, kind="field")
+
+
+def _names_the_target(name: str, columns: Sequence[Column]) -> bool:
+    """Whether a sheet lists sources, and has a name like a table's."""
+    fields = {column.title.role for column in columns if column.title.kind == "field"}
+    is_name = name and not _STOCK_SHEET_NAME.fullmatch(name) and not title_of(name).is_all_known
+    has_sources = any(column.title.role == SOURCE for column in columns)
+    return bool(is_name) and has_sources and (TARGET in fields or {"", SOURCE} <= fields or is_code(name))

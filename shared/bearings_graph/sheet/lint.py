@@ -1,0 +1,141 @@
+"""Looks at what was read, and only warns."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache
+from itertools import groupby
+
+from bearings.names import key_of, tidy
+from bearings.settings.lineage import LineageSource
+from bearings.wording import listed
+from bearings_graph.sheet.cells import is_code
+from bearings_graph.sheet.ends import direction_in_doubt
+from bearings_graph.sheet.header import Label
+from bearings_graph.sheet.pinned import named_columns
+from bearings_graph.sheet.read import Result
+from bearings_graph.sheet.titles import layer_of
+from bearings_tables import cell_at
+
+_DISUSED = re.compile(
+    r"(?<![^\W_])(?:old|obsolete|backup|copy|draft|example|sample|template|стар(?:ое|ый|ая)|копия|пример|шаблон)\b",
+    re.IGNORECASE,
+)
+_LONGEST_SHEET_NAME = 31  # Excel cuts it there.
+
+
+def notices(results: Sequence[Result], settings: LineageSource) -> Iterator[str]:
+    """What may make any answer wrong, and so goes with each. What the settings say is not doubted."""
+    sheets = {result.table.sheet.name: result.table.sheet.place for result in results if result.links}
+    for name in filter(_DISUSED.search, sheets) if len(sheets) > 1 else ():
+        yield f"{sheets[name]} was read too. If it is not in use, hide it, or name the others in bearings.yaml."
+    checks = () if settings.source and settings.target else (_unused_columns, _direction, _systems, _sheet_as_target)
+    keys = set(map(key_of, named_columns(settings)))
+    for result in results:
+        header, place = result.table.header, result.table.sheet.place
+        yield from (f"In {place}, {reason}." for check in (*checks, _false_loop) for reason in check(result))
+        is_known = any(end.title.meanings - {"unknown"} or key_of(end.text) in keys for end in result.table.ends)
+        if header.rows and result.table.ends and not settings.header_row and not is_known:
+            yield f"Row {header.rows.stop} of {place} was taken for its header; header_row confirms that."
+
+
+def warnings(results: Sequence[Result]) -> Iterator[str]:
+    """For check_lineage alone."""
+    for result in results:
+        table, sheet = result.table, result.table.sheet
+        indexes = {end.index for end in table.ends}
+        if struck := {row + 1 for row, index in sheet.cells.struck if index in indexes and row in table.rows}:
+            yield f"{sheet.place}, {rows_text(struck)}: struck through, but read. Delete what no longer holds."
+        first_rows = {text: number for _, number, text in _same_names(result)}
+        for number, source, target in zip(result.numbers, *(result.sides[n].entries for n in (0, -1)), strict=True):
+            if source.warning or target.warning:
+                first_rows.setdefault(source.warning or target.warning, number)
+                first_rows.setdefault(target.warning or source.warning, number)
+            if 1 < len(source.names) == len(target.names):
+                yield f"{sheet.place}, row {number}: both cells list names, and each source was linked to each target."
+        yield from (f"{sheet.place}, row {number}: {text}." for text, number in first_rows.items())
+
+
+def rows_text(numbers: Collection[int]) -> str:
+    """`row 4`, `rows 4-7, 12`."""
+    runs = [[number for _, number in run] for _, run in groupby(enumerate(sorted(numbers)), lambda p: p[1] - p[0])]
+    texts = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
+    return f"{'row' if len(numbers) == 1 else 'rows'} {listed(texts, 200)}"
+
+
+def _unused_columns(result: Result) -> Iterator[str]:
+    header, ends = result.table.header, result.table.ends
+    indexes = [end.index for end in ends if end.title.role] or [0]
+    for column in (c for c in header.columns if c not in ends and c.names and c.may_name_tables):
+        title, is_between = column.title, min(indexes) < column.index < max(indexes)
+        if title.is_relative or (title.role and title.has("one_of")):
+            yield f"{column} may hold more links; it was not read"
+        elif title.says_table and not title.role and (is_between or result.table.layout.via):
+            yield f"{column} may be a stage of the load; it was not read"
+    for column in (header.at(end.index + 1) for end in ends):  # A list may run on to the right of its title.
+        if header.rows and not column.text and column.names and column.may_name_tables and column.mostly(is_code):
+            yield f"column {column} has no header and may hold more names; it was not read"
+
+
+def _direction(result: Result) -> Iterator[str]:
+    table = result.table
+    if reason := direction_in_doubt(table.header, table.ends):
+        yield reason
+    if table.layout.via and (bands := [c.band for c in table.ends if c.band and not c.title.role and c.layer is None]):
+        yield f'"{bands[0]}" was read as a layer, by its place; the layout in check_lineage confirms that'
+    # In a tree of dependencies the parent is the mart, and in a graph tool the source is.
+    layer = cache(layer_of)
+    steps = []
+    for link in result.links[:500]:
+        start, end = (layer(re.split("[_.]", name)[0]) for name in link[:2])
+        if start is not None and end is not None and start != end:
+            steps.append((start > end, link))
+    backward = [link for is_backward, link in steps if is_backward]
+    if len(backward) > 2 * (len(steps) - len(backward)) + 1:
+        source, target, *_ = backward[0]
+        yield f"links such as {source} -> {target} may be reversed; set source and target in bearings.yaml"
+
+
+def _systems(result: Result) -> Iterator[str]:
+    """In a list of tables, a bare Source is often the system that each comes from."""
+    if len(result.table.ends) == 2:
+        source, target = result.table.ends
+        is_bare = source.title.is_sure and not source.title.kind and not source.title.is_relative
+        are_few = 2 * len(source.names) <= len(source.values) and not source.mostly(is_code)
+        if is_bare and are_few and not target.title.role and source.names.isdisjoint(target.names):
+            yield f"{source} was read as tables, though it may name systems"
+
+
+def _sheet_as_target(result: Result) -> Iterator[str]:
+    header, name = result.table.header, result.table.sheet.name
+    if Label(tidy(name)) in result.table.labels:
+        above = " ".join(cell for row in header.sheet.rows[: header.rows.start] for cell in row).lower()
+        names_another = re.search(r"\w_\w", above) and name.lower() not in above
+        if len(name) == _LONGEST_SHEET_NAME or names_another or re.match(r"\d+[.)]", name):
+            yield "the sheet's name was taken for the target. If it is not, write `Target table: NAME` above the header"
+
+
+def _false_loop(result: Result) -> list[str]:
+    same = list(_same_names(result))
+    loops = {key_of(link.source) for link in result.links if key_of(link.source) == key_of(link.target)} if same else ()
+    return [f"row {number}: {text}" for key, number, text in same if key in loops][:1]
+
+
+def _same_names(result: Result) -> Iterator[tuple[str, int, str]]:
+    """Tables of one name in different databases, which have become one: the key, a row, and the finding."""
+    homes: dict[str, dict[str, str]] = {}
+    for side in result.sides:
+        kinds = {"database", "system"} if side.end.table_schema else {"database", "system", "schema"}
+        own = [column for column in result.table.header.columns if column.title.role == side.role and column.values]
+        column = next((c for c in own if c.title.kind in kinds or "dataset" in c.text.lower()), None)
+        if not column or column in result.table.ends:
+            continue
+        for number, entry in zip(result.numbers, side.entries, strict=True):
+            if entry.names and (home := tidy(cell_at(result.table.sheet.rows[number - 1], column.index))):
+                found = homes.setdefault(key := entry.names[0].casefold(), {})
+                if home.casefold() not in found and len(found := found | {home.casefold(): home}) == 2:
+                    yield (
+                        key,
+                        number,
+                        f"{entry.names[0]} is in both {' and '.join(found.values())}, and was read as one table",
+                    )
+                homes[key] = found
