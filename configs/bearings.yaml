@@ -1,6 +1,8 @@
 # The team's settings. Keep this file under version control; `bearings init` drafts one from your folder.
 # Relative paths start here. What is personal, such as --user and --location, is a flag of `bearings install`.
 
+title: SAP BW to Postgres     # heads the board and reports
+
 registry:
   store: folder               # or svn, git, postgres
   path: status                # the folder of records; for svn and git, a checkout that names the server
@@ -10,6 +12,8 @@ registry:
 
   # roots: done               # a table that nothing loads, and that has no status or owner, is not work
   # scope: "+ZSD_C01, stg_*"  # only these tables are work; the others block nothing
+  # people: {olga: [Ольга]}   # the team, and what else each is called
+  # finish: verified          # finishing needs a match with the SAP extract
 
   # These are the defaults. Your own list replaces them, and needs an open, an active and a done status.
   # A claim moves an object to the first active status, and a release back to the first open one.
@@ -28,3 +32,11 @@ lineage:
   # - {path: export.csv, separator: ";", encoding: cp866, fill_down: true}
   # - {path: sql, dialect: tsql}          # a folder of scripts
   # - dbt/target/manifest.json
+  # - sap                                 # a folder of SAP BW table exports
+  # - {path: dwh/sql, side: target}       # the new platform's code
+
+# database:
+#   url: postgresql://bearings_reader@db.example.com/dwh   # never with a password
+#   schemas: [dwh, stg]
+#   extracts: extracts
+#   ignore_columns: [RECORDMODE]

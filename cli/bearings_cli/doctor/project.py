@@ -64,11 +64,13 @@ def _check_lineage(project: Project, report: Report) -> Lineage | None:
     except UserError as error:
         report.problem(str(error))
         return None
-    graph, read = lineage.graph, [line for reading in lineage.readings for line in reading.summary]
-    sizes = f"{counted(len(graph.names), 'table')}, {counted(graph.link_count, 'link')}"
-    report.ok("\n".join([sizes, *read[:_NAMES_SHOWN], *(["…"] if read[_NAMES_SHOWN:] else [])]))
-    for notice in lineage.notices:
-        report.warning(notice, "`bearings call check_lineage` gives the details.")
+    for title, side in (("", lineage), ("The target side: ", lineage.target)):
+        if side and side.sources:
+            graph, read = side.graph, [line for reading in side.readings for line in reading.summary]
+            sizes = f"{title}{counted(len(graph.names), 'table')}, {counted(graph.link_count, 'link')}"
+            report.ok("\n".join([sizes, *read[:_NAMES_SHOWN], *(["…"] if read[_NAMES_SHOWN:] else [])]))
+            for notice in side.notices:
+                report.warning(notice, "`bearings call check_lineage` gives the details.")
     return lineage
 
 
@@ -93,8 +95,15 @@ def _check_registry(project: Project, lineage: Lineage | None, report: Report) -
     plan = Plan(replica.catalog, lineage or Lineage(Graph()), project, ())
     _check_files(plan, report)
     _check_statuses(plan, report)
-    _check_user(plan, flags.user_name(), report)
-    if lineage:
+    try:
+        _check_people(plan, flags.user_name(), report)
+    except UserError as error:
+        report.problem(str(error))
+    if plan.settings.finish == "verified" and not project.database:
+        report.warning("`finish: verified` is set and no database is, so you cannot verify.", "Set `database`.")
+    for notice in plan.notices:
+        report.warning(notice)
+    if lineage and plan.has_lineage:
         _check_against_lineage(plan, report)
     if not address.is_url and not address.private:
         _check_checkout(address, report)
@@ -118,18 +127,23 @@ def _check_statuses(plan: Plan, report: Report) -> None:
         )
 
 
-def _check_user(plan: Plan, user: str, report: Report) -> None:
+def _check_people(plan: Plan, user: str, report: Report) -> None:
     owners = plan.owners()
+    if plan.people and (strangers := sorted({name for name in (*owners.values(), user) if name not in plan.people})):
+        report.warning(
+            f"Not under `registry.people`: {listed(strangers, _NAMES_SHOWN)}.",
+            f"Add each to {FILE_NAME}, as a person or as another name of one.",
+        )
     if not user:
         report.problem("The login name is unknown here, so nothing can be claimed.", "Install with --user NAME.")
-    elif owners and key_of(user) not in owners:
+    elif owners and not plan.people and key_of(user) not in owners:
         names = sorted(owners.values())
         report.warning(
             f"You are '{user}', who owns nothing.{suggestion(user, names)} Owners: {listed(names, _NAMES_SHOWN)}.",
             "If one of them is you, install again with --user and that name.",
         )
     else:
-        report.ok(f"You are '{user}'")
+        report.ok(f"You are '{plan.person(user)}'")
 
 
 def _check_against_lineage(plan: Plan, report: Report) -> None:

@@ -53,9 +53,27 @@ def test_a_sound_set_up_shows_each_servers_cost_from_any_folder_and_nothing_chan
     assert "3 tables, 2 links" in output
     assert "You are 'anna'" in output
     costs = re.findall(r"(\w+): (\d+) tools?, about (\d+) tokens", output)
-    assert [cost[:2] for cost in costs] == [("registry", "9"), ("lineage", "5"), ("context", "4"), ("calculator", "1")]
-    assert 1_000 < sum(int(cost[2]) for cost in costs) < 1_600
+    assert [cost[:2] for cost in costs] == [("registry", "12"), ("lineage", "6"), ("context", "4"), ("calculator", "1")]
+    assert 1_400 < sum(int(cost[2]) for cost in costs) < 2_000
     assert snapshot(home) == before
+
+
+def test_it_knows_the_people_the_target_side_and_the_rule_for_finishing(project, monkeypatch):
+    monkeypatch.setattr("bearings_cli.commands.doctor.check_servers", lambda groups, report: None)
+    write(project / "new.sql", "insert into dwh.b select * from dwh.a")
+    settings = (
+        "registry: {path: status, finish: verified, people: PEOPLE}\nlineage: [deps.csv, {path: new.sql, side: target}]"
+    )
+    write(project / "bearings.yaml", settings.replace("PEOPLE", "{olga: Ольга}"))
+
+    output = run("doctor", "--user", "Ольга")
+
+    assert "The target side: 2 tables, 1 link" in output
+    assert "Not under `registry.people`: anna." in output
+    assert "You are 'olga'" in output
+    assert "`finish: verified` is set and no database is" in output
+    write(project / "bearings.yaml", settings.replace("PEOPLE", "{olga: o, oleg: o}"))
+    assert "'o' is both olga and oleg" in run("doctor", status=1)
 
 
 def test_with_nothing_set_up_the_servers_are_tried_and_the_next_steps_are_named():

@@ -34,13 +34,25 @@ def test_the_example_settings_show_the_default_statuses():
 
 def test_the_commented_lines_of_the_example_settings_are_valid_too():
     lines = (CONFIGS / "bearings.yaml").read_text(encoding="utf-8").splitlines()
-    offered = ("  # - ", "  # url:", "  # branch:", "  # folder:", "  # roots:", "  # scope:")
+    offered = (
+        "  # - ",
+        "  # url:",
+        "  # branch:",
+        "  # folder:",
+        "  # roots:",
+        "  # scope:",
+        "  # people:",
+        "  # finish:",
+        "# database:",
+        "#   ",
+    )
     kept = [line.replace("# ", "", 1) if line.startswith(offered) else line for line in lines if line[:7] != "  path:"]
     write(Path("bearings.yaml"), "\n".join(kept))
 
     project = load_project(Settings())
 
-    assert (project.registry.roots, project.registry.branch, len(project.lineage)) == ("done", "registry", 5)
+    assert (project.registry.roots, project.registry.branch, len(project.lineage)) == ("done", "registry", 7)
+    assert (project.registry.finish, project.database.schemas) == ("verified", ("dwh", "stg"))
 
 
 def test_the_bundle_has_the_products_version():
