@@ -87,6 +87,12 @@ def table_named(label: str) -> Table | None:
     return next((_BY_NAME[word] for word in _TABLE_NAME.findall(label.upper()) if word in _BY_NAME), None)
 
 
+def table_nearly_with(header: Collection[str]) -> Table | None:
+    """The table of loads that this must be an export of, though one of its fields was left out."""
+    nearly = (table for table in _LOADS if len(table.missing_from(header)) == 1)
+    return next((table for table in nearly if sum(field in header for field in table.fields) >= 4), None)
+
+
 def table_with(header: Collection[str], label: str) -> Table | None:
     """The table that has these fields. Where several have, the name of the file decides, then the closest fit."""
     fitting = [table for table in TABLES if not table.missing_from(header)]

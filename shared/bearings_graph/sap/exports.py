@@ -18,7 +18,7 @@ from bearings.settings.lineage import LineageSource
 from bearings.text import sendable
 from bearings.wording import listed, shortened
 from bearings_graph.fingerprint import fingerprint
-from bearings_graph.sap.catalog import Table, table_named, table_with
+from bearings_graph.sap.catalog import Table, table_named, table_nearly_with, table_with
 from bearings_graph.sap.layouts import HEAD_ROWS, Grid, grids_of
 
 _BLOCK_ROWS = 256
@@ -45,7 +45,7 @@ class Export:
     table: str = ""  # Empty if it was not read.
     fault: str = ""  # Why not.
     is_needed: bool = True  # False for what is no table of the catalog.
-    is_damaged: bool = False  # It has the header of such a table, and the fault is in its rows.
+    is_damaged: bool = False  # Its header shows that it is such a table, whatever the file is called.
     unit: str = "line"
     code_page: str = ""
     rows: int = 0
@@ -133,20 +133,19 @@ def _export(grid: Grid) -> Export:
 
 
 def _unknown(place: str, head: Sequence[Sequence[str]]) -> Export:
-    def field_names(row: Sequence[str]) -> int:
-        return sum(_FIELD_NAME.fullmatch(cell) is not None for cell in row)
-
     if not head:
         return Export(place, fault=f"{place} is empty. Export or copy it again.")
-    if table := table_named(place):
+    header = max(head, key=lambda row: sum(map(bool, row)))
+    header = next((row for row in head if "OBJVERS" in row), header)
+    nearest = table_nearly_with(header)
+    if table := nearest or table_named(place):
         missing = min((table.missing_from(row) for row in head), key=len)
-        return Export(place, fault=f"{place} has no header with {listed(missing)}. {_ASK_FOR_FIELD_NAMES}")
-    header = next((row for row in head if "OBJVERS" in row), None) or max(head[:8], key=field_names)
-    fault = (
-        f"{place} was skipped: no SAP table that is read has the header {shortened(', '.join(filter(None, header)))}"
-    )
-    hint = "" if "OBJVERS" in header else f" If those are labels: {_ASK_FOR_FIELD_NAMES}"
-    return Export(place, fault=f"{fault}.{hint}", is_needed=False)
+        fault = f"{place} has no header with {listed(missing)}, which {table.name} needs. {_ASK_FOR_FIELD_NAMES}"
+        return Export(place, fault=fault, is_damaged=bool(nearest))
+    names = list(filter(None, header))
+    hint = "" if all(map(_FIELD_NAME.fullmatch, names)) else f" If those are SAP's labels: {_ASK_FOR_FIELD_NAMES}"
+    fault = f"{place} was skipped: no SAP table that is read has the fields {shortened(', '.join(names))}."
+    return Export(place, fault=fault + hint, is_needed=False)
 
 
 def _take_rows(export: Export, table: Table, header: Sequence[str], grid: Grid) -> None:

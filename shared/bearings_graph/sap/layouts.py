@@ -47,7 +47,7 @@ def grids_of(file: Path, source: LineageSource) -> list[Grid]:
 def _text_grid(file: Path, source: LineageSource) -> Grid:
     name = sendable(file.name)
     decoded = decode(bytes_of(file), source.encoding)
-    text = decoded.text
+    text = decoded.text.replace("\0", " ")  # Some fields are padded with it.
     rows = sap_list_rows(name, _lines(text), padded=True) if is_sap_list(text) else _delimited(name, text)
     return Grid(name, "line", rows, "" if decoded.is_unicode else decoded.encoding)
 

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
+from bearings.names import key_of, tidy
+
 _DATASOURCE_WIDTH = 30
 _KINDS = {
     "ODSO": "datastore",
@@ -105,11 +107,11 @@ def names_of(objects: Collection[Object]) -> dict[Object, str]:
     """Objects that share a name get a suffix, since merging them would invent paths."""
     sharing: dict[str, list[Object]] = {}
     for each in objects:
-        sharing.setdefault(each.name.casefold(), []).append(each)
+        sharing.setdefault(key_of(each.name), []).append(each)
     return {each: name for group in sharing.values() for each, name in _told_apart(sorted(group))}
 
 
 def _told_apart(group: list[Object]) -> Iterable[tuple[Object, str]]:
     is_tie = len(group) > 1 and group[0].family is group[1].family
     for place, each in enumerate(group):
-        yield each, f"{each.name} ({each.system or _SUFFIXES[each.family]})" if place or is_tie else each.name
+        yield each, f"{each.name} ({each.system or _SUFFIXES[each.family]})" if place or is_tie else tidy(each.name)

@@ -93,6 +93,12 @@ def test_one_export_that_is_cut_short_is_refused(home):
         read(home / "loads.txt")
 
 
+def test_an_export_without_a_needed_field_is_not_read_as_a_sheet(home):
+    (home / "loads.csv").write_bytes(LAYOUTS["commas.csv"]([row[:3] + row[4:] for row in LOADS]))
+    with pytest.raises(UserError, match="no header with SOURCENAME, which RSTRAN needs"):
+        read(home / "loads.csv")
+
+
 def test_an_unknown_export_is_skipped_without_a_notice_on_every_answer(home):
     export(home, "RSTRAN", RSTRAN, "T1,ODSO,A,ODSO,B")
     export(home, "RSLDPIO", "LOGDPID OLTPSOURCE LOGSYS", "ZPAK,DS,ERP")
