@@ -128,7 +128,8 @@ def _export(grid: Grid) -> Export:
                 _take_rows(export, table, header, grid)
                 return export
     except UserError as error:
-        return Export(grid.place, fault=str(error), is_damaged=bool(export.table))
+        is_needed = bool(export.table or table_named(grid.place))
+        return Export(grid.place, fault=str(error), is_needed=is_needed, is_damaged=bool(export.table))
     return _unknown(grid.place, head)
 
 

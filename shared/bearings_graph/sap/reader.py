@@ -64,6 +64,11 @@ def _lineage(label: str, tables: Tables) -> Reading:
         reading.unread += [f"{place} {number}, loading {target}: {doubt}" for (place, number), doubt in its.doubts]
         if load.id:
             steps.append(Step(load.id, source, target, its.code, list(_caveats(load, its)), bool(its.row_routines)))
+    if "RSAABAP" in tables and (lacking := [load for load in loads if load.id in logic and logic[load.id].absent]):
+        targets = listed(dict.fromkeys(names[load.target] for load in lacking))
+        reading.warnings.append(
+            f"The exports lack the code of routines that load {targets}, so look-ups may be missing."
+        )
     rules = [export for table in mappings.TABLES for export in tables.exports.get(table, ())]
     reading.deferred = msgspec.msgpack.encode(Inventory(steps, columns_in(tables, objects, texts, names), rules))
     return reading

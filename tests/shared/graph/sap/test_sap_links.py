@@ -132,6 +132,12 @@ def test_what_may_hide_a_lookup_is_reported_with_its_line(home, statement, cause
     assert cause in line
 
 
+def test_a_routine_that_the_export_of_code_lacks_is_reported(home):
+    export(home, "RSTRAN", RSTRAN, "T1,ODSO,A,ODSO,B,START", "T2,ODSO,B,ODSO,C,OTHER,EMPTY")
+    code(home, OTHER="CLEAR x.")
+    assert read(home).warnings == ["The exports lack the code of routines that load B, so look-ups may be missing."]
+
+
 def test_rules_and_update_rules_have_lookups_too(home):
     export(home, "RSTRAN", RSTRAN, "T1,ODSO,A,ODSO,B")
     export(home, "RSTRANSTEPMASTER", "TRANID RULEID IOBJNM", "T1,1,0PLANT", "GONE,1,0VENDOR")
