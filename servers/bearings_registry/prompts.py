@@ -8,7 +8,7 @@ PROMPTS = [
         description="Find what to work on next.",
         text='Help me choose my next task. First call list_objects with owner="me", and tell me if I hold unfinished '
         "work. Then call list_ready, and suggest up to three objects that free the most work, with a reason for each. "
-        "Claim one with claim_object only after I have chosen.",
+        "Claim nothing until I answer: then use claim_object, or claim_next if I leave the choice to you.",
         needs=["list_objects", "list_ready"],
     ),
     Prompt(

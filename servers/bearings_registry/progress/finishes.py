@@ -1,7 +1,7 @@
 """When each migrated object was finished, and which of them were only entered in bulk."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from statistics import median_low
@@ -16,6 +16,7 @@ from bearings_registry.stores.interface import Revision
 from bearings_registry.versions import Versions
 
 _SHARE_OF_THE_CALL = 0.6  # The counts need no history, so a slow one must leave time for them.
+_BRIEF_REOPENING = timedelta(days=1)  # A slip that was put back, which leaves the finish where it was.
 _PAUSE = timedelta(minutes=10)  # Ends a batch, so that a script's many commits are one batch too.
 _LARGEST_ORDINARY_BATCH = 10
 _WEEKS_TO_KNOW_THE_USUAL = 4
@@ -51,8 +52,10 @@ def finishes(plan: Plan, past: Past, migrated: Sequence[Item]) -> list[Finish]:
 
     One whose finishing is not in the history, as after a copy from another store, is left out.
     """
-    found = sorted(_last_finishes(plan, past, migrated), key=lambda finish: (finish.time, finish.item.key))
-    return with_bulk_marked(found)
+    files = [(item, item.entry.file) for item in migrated if item.entry]
+    revisions = _finishing_revisions(plan, past, (file for _, file in files))
+    found = [Finish(item, revisions[file].time, revisions[file].author) for item, file in files if file in revisions]
+    return with_bulk_marked(sorted(found, key=lambda finish: (finish.time, finish.item.key)))
 
 
 def with_bulk_marked(oldest_first: Sequence[Finish]) -> list[Finish]:
@@ -82,25 +85,26 @@ def _batches(oldest_first: Sequence[Finish]) -> list[list[Finish]]:
     return batches
 
 
-def _last_finishes(plan: Plan, past: Past, migrated: Sequence[Item]) -> Iterator[Finish]:
-    """Follows each file back through its moves, and parses no version that is older than its finish."""
-    sought: dict[str, list[Item]] = {}
-    for item in migrated:
-        if item.entry:
-            sought.setdefault(item.entry.file, []).append(item)
+def _finishing_revisions(plan: Plan, past: Past, files: Iterable[str]) -> dict[str, Revision]:
+    """Follows each file back through its moves, and parses no version that is much older than its finish."""
 
     def is_unfinished(content: bytes | None) -> bool:
         """A broken version says nothing either way."""
         record = past.versions.record(content)
         return content is None or bool(record and not plan.statuses.of(record.status).is_migrated)
 
+    followed = {file: file for file in files}  # What each was called then, and what it is called now.
+    found: dict[str, Revision] = {}
     for revision in past.revisions:
         for earlier_file, change in past.versions.with_moves(revision.files):
-            items = sought.pop(change.file, None)
-            if not items or revision.is_copy:
+            file = followed.pop(change.file, None)
+            if not file or revision.is_copy or (file in found and found[file].time - revision.time > _BRIEF_REOPENING):
                 continue
             if not is_unfinished(change.before):
-                sought[earlier_file] = items
-            # A folder's history lacks hand edits, so the finish may have come after this change, unseen.
-            elif not is_unfinished(change.after):
-                yield from (Finish(item, revision.time, revision.author) for item in items)
+                found.pop(file, None)
+            elif file not in found:
+                if is_unfinished(change.after):
+                    continue  # It was finished later by hand, which a folder's history does not show.
+                found[file] = revision
+            followed[earlier_file] = file
+    return found

@@ -101,6 +101,7 @@ def progress_of(plan: Plan, past: Past, keys: Collection[str] | None = None) -> 
     expected = forecast(weekly, counts.remaining, now)
 
     active = sorted((item for item in unfinished if item.status.category == "active"), key=_longest_first)
+    blocked = [item for item in unfinished if item.status.category == "blocked"]
     held = sorted((item for item in unfinished if item.status.category != "blocked"), key=_longest_first)
     return Progress(
         counts=counts,
@@ -110,7 +111,7 @@ def progress_of(plan: Plan, past: Past, keys: Collection[str] | None = None) -> 
         weeks=list(_weeks(dated, undated, now)),
         forecast=expected,
         outlook=_outlook(expected, weekly, counts, past, left_out=undated + sum(each.is_bulk for each in dated)),
-        blocked=[_blocked(plan, item) for item in unfinished if item.status.category == "blocked"],
+        blocked=[_blocked(plan, item) for item in ranking.ranked(blocked)],
         in_review=[item for item in active if item.status != plan.statuses.first_active],
         old_claims=[item for item in held if (days_in_work(item) or 0) >= OLD_CLAIM_DAYS],
         changed=_changes(sources.since_finishing, plan, migrated),
@@ -160,7 +161,9 @@ def _outlook(expected: Forecast | None, weekly: Sequence[int], counts: Counts, p
         )
     if len(weekly) < FEWEST_WEEKS:
         return f"No forecast: history is too short. It takes {FEWEST_WEEKS} weeks from the first finish.{not_counted}"
-    return f"No forecast: history is too short, with {evidence}. It takes {FEWEST_FINISHES}.{not_counted}"
+    return (
+        f"No forecast: the recent run of work is too short, with {evidence}. It takes {FEWEST_FINISHES}.{not_counted}"
+    )
 
 
 def _blocked(plan: Plan, item: Item) -> Blocked:

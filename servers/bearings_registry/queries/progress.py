@@ -31,7 +31,7 @@ def report(plan: Plan, past: Past, user: str, selector: str, since: datetime, of
         "Finished, but the new code reads other objects than the old": list(map(_change_line, progress.rewritten)),
     }
     sections = [
-        Section("Finished", f"Finished since {clock(since)}:", _finished_lines(plan, recent), first=14),
+        Section("Finished", "Finished, by day:", _finished_lines(plan, recent), first=14),
         *(Section(name, f"{name} ({len(lines)}):", iter(lines)) for name, lines in lists.items()),
     ]
     head = [

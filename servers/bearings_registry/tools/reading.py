@@ -13,6 +13,7 @@ _SELECT = (
     "Names or globs, by commas; +T adds upstream, T+ downstream, 2+T limits depth; "
     "is:root (sources), kind:K, owner:O, status:S; !X excludes"
 )
+_Selector = Annotated[str, "As in list_objects"]
 
 
 class ReadingTools(RegistryTools):
@@ -57,7 +58,7 @@ class ReadingTools(RegistryTools):
             found = listing.Listing(plan, call.user, listing.Filters(select, status, owner, text))
             return found.as_mermaid() if format == "mermaid" else found.as_text(offset)
 
-    def list_ready(self, call: Call, select: Annotated[str, "As in list_objects"] = "", offset: int = 0) -> str:
+    def list_ready(self, call: Call, select: _Selector = "", offset: int = 0) -> str:
         """What to take next: open, unowned objects whose sources are done, best first; then what holds up most."""
         from bearings_registry.queries import ready
 
@@ -84,7 +85,7 @@ class ReadingTools(RegistryTools):
 
         return self.workspace.shared(Histories).page(call, Question(object, since, status), offset)
 
-    def get_progress(self, call: Call, select: str = "", since: str = "7d", offset: int = 0) -> str:
+    def get_progress(self, call: Call, select: _Selector = "", since: str = "7d", offset: int = 0) -> str:
         """How far along, pace, end date forecast, what was finished since (default 7d), what is blocked or stuck."""
         from bearings_registry.progress.finishes import read_past
         from bearings_registry.queries.moments import moment

@@ -15,10 +15,11 @@ def ago(**span):
     return (datetime.now().astimezone() - timedelta(**span)).isoformat(timespec="seconds")
 
 
-def finished_in_the_past(team, names, days_ago):
+def set_in_the_past(team, names, days_ago, status="finished"):
     """One commit, as the folder's journal keeps it."""
-    files = [team.write(name, status="finished", owner="olga") for name in names]
-    changes = [{"file": file.name, "before": None, "after": file.read_text(encoding="utf-8")} for file in files]
+    before = {file: content.decode() for file, content in team.files().items()}
+    files = [team.write(name, status=status, owner="olga") for name in names]
+    changes = [{"file": f.name, "before": before.get(f.name), "after": f.read_bytes().decode()} for f in files]
     entry = {"v": 1, "id": names[0], "time": ago(days=days_ago), "user": "olga", "changes": changes}
     (team.records / ".bearings").mkdir(exist_ok=True)
     with (team.records / ".bearings" / "history.jsonl").open("a", encoding="utf-8") as journal:
@@ -62,9 +63,9 @@ def test_what_scope_and_roots_excuse_is_counted(team):
 
 def test_the_forecast_rests_on_the_pace_and_not_on_an_import(large):
     for day in range(30):
-        finished_in_the_past(large, [TABLES[day]], 29.5 - day)
+        set_in_the_past(large, [TABLES[day]], 29.5 - day)
         if day == 10:
-            finished_in_the_past(large, TABLES[100:], 19)
+            set_in_the_past(large, TABLES[100:], 19)
     reply = large.anna.ask("get_progress")
     assert reply.startswith("130 of 200 migrated (65.0%)\n")
     outlook = line(reply, "Forecast")
@@ -80,18 +81,25 @@ def test_the_forecast_rests_on_the_pace_and_not_on_an_import(large):
 
 
 def test_a_small_part_of_an_import_is_still_bulk(large):
-    finished_in_the_past(large, TABLES[:50], 2)
+    set_in_the_past(large, TABLES[:50], 2)
     assert line(large.anna.ask("get_progress", select="T00?"), "10 finished").endswith(": in bulk 10")
 
 
-def test_a_finish_that_was_taken_back_is_no_pace(team):
-    finished_in_the_past(team, ["A", "E"], 10)
+def test_a_finish_that_was_taken_back_is_no_pace_and_a_slip_put_back_keeps_its_date(team):
+    set_in_the_past(team, ["A", "E"], 10)
     team.anna.ask("update_objects", objects=["A", "E"], status="todo", take_over=True)
-    team.anna.ask("update_objects", objects="E", status="finished")
+    assert "Migrated by week" not in team.anna.ask("get_progress")
+    team.anna.ask("undo_change", object="A")
     team.bob.ask("add_note", object="E", note="checked")
+    assert team.anna.ask("get_progress", since="30d").endswith(f"by day:\n{ago(days=10)[:10]}: A (olga), E (olga)")
+
+
+def test_work_that_was_done_again_counts_once_at_its_later_date(team):
+    set_in_the_past(team, ["A"], 20)
+    set_in_the_past(team, ["A"], 5, status="in_progress")
+    team.anna.ask("update_objects", objects="A", status="finished", take_over=True)
     reply = team.anna.ask("get_progress", since="30d")
     assert re.fullmatch(r"Migrated by week, from its Monday: [-\d]+: 1 \(this week\)", line(reply, "Migrated by"))
-    assert reply.endswith(": E (anna)")
 
 
 def test_a_finish_that_history_does_not_show_has_no_date(team):

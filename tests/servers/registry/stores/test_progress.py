@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.servers.registry.stores.backends.base import record
+from tests.support.running import Agent, run_bearings
 
 
 def test_the_week_is_told_from_history(backend):
@@ -54,3 +55,13 @@ def test_history_shows_verdicts(backend):
         "verification: differs: 2 missing, 0 extra, 0 changed of 9 rows",
         "new record",
     ]
+
+
+def test_a_copy_from_another_store_is_progress_but_no_pace(backend, tmp_path):
+    Agent("registry", registry=tmp_path / "old").ask("update_objects", objects=["A", "B"], status="finished")
+    target = ["--to", backend.location, "--to-store", backend.kind]
+    copied = run_bearings("copy", "--registry", tmp_path / "old", *target, "--user", "anna")
+    assert copied.returncode == 0, copied.stderr
+    reply = backend.agent().ask("get_progress")
+    assert reply.startswith("2 of 2 migrated (100.0%)\n")
+    assert "\n0 finished since" in reply
