@@ -45,9 +45,10 @@ class ChatBoard:
             progress = progress_of(plan, past)
             blocked = [each.item.name for each in progress.blocked]
             lines = [
-                f"The board is open in the chat, on {_opening_in_words(plan, select, call.user)}.",
+                f"The board opens in the chat on {_opening_in_words(plan, select, call.user)}.",
                 f"Whole project: {progress.counts.headline}",
                 f"{len(blocked)} blocked: {listed(blocked, 10, 500)}" if blocked else "Nothing is blocked.",
+                "If no page appears, the command `bearings board board.html` writes it as a file.",
                 broken_files(plan),
                 *plan.notices,
             ]

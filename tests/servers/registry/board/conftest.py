@@ -25,7 +25,7 @@ def page(browser):
     page.on("console", lambda message: complaints.append(message.text))
     page.on("pageerror", lambda error: complaints.append(str(error)))
     page.on("request", lambda request: request.is_navigation_request() or complaints.append(request.url))
-    page.on("framenavigated", lambda frame: frame.url.startswith("file:") or complaints.append(frame.url))
+    page.on("framenavigated", lambda frame: frame.url.startswith(("file:", "about:")) or complaints.append(frame.url))
     yield page
     page.close()
     assert not complaints

@@ -10,13 +10,18 @@ const INLINE_HEIGHT = 640;
 
 const context = {}; // The host's theme, size and display mode.
 let select;
+let loads = 0; // Only the latest is shown.
+let hasOpened = false; // On what `select` names. A refresh then leaves the reader where they are.
 
 const host = new Host({
   "ui/notifications/host-context-changed": followHost,
   "ui/notifications/tool-input": (input) => {
     select = input.arguments?.select;
+    hasOpened = false;
     refresh();
   },
+  // A host may send no input for a call that has no arguments.
+  "ui/notifications/tool-result": () => loads || refresh(),
   "ui/notifications/tool-cancelled": () => board || say("The call was cancelled. Refresh shows the board."),
 });
 
@@ -39,19 +44,16 @@ async function switchDisplayMode() {
 }
 
 async function refresh() {
-  if (byId("refresh").ariaBusy) return;
+  const load = ++loads;
   byId("refresh").ariaBusy = true;
-  try {
-    const isFirst = !board;
-    const snapshot = await fetchSnapshot();
-    say("");
-    showBoard(snapshot);
-    if (isFirst && snapshot.opening) openRoute(snapshot.opening);
-  } catch (error) {
-    say(board ? `Not refreshed. ${error.message}` : error.message);
-  } finally {
-    byId("refresh").ariaBusy = null;
-  }
+  const snapshot = await fetchSnapshot().catch((error) => ({ failure: error.message }));
+  if (load !== loads) return;
+  byId("refresh").ariaBusy = null;
+  if (snapshot.failure) return say(board ? `Not refreshed. ${snapshot.failure}` : snapshot.failure);
+  say("");
+  showBoard(snapshot);
+  if (!hasOpened) openRoute(snapshot.opening ?? {});
+  hasOpened = true;
 }
 
 async function fetchSnapshot() {
