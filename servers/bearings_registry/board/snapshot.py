@@ -12,6 +12,7 @@ from typing import Any
 from bearings.names import key_of
 from bearings.settings.project import Project
 from bearings.wording import listed
+from bearings_graph.details import column_counts
 from bearings_registry.phrases import block_reason, days_in_work
 from bearings_registry.plan import BROKEN, NO_RECORD, NOT_WORK, Item, Plan
 from bearings_registry.progress.summary import OLD_CLAIM_DAYS, Progress
@@ -112,6 +113,7 @@ def _findings(plan: Plan, progress: Progress, selected: Collection[str]) -> dict
         for change in found:
             changes.setdefault(change.item.key, []).append(f"{words}: {change.described}")
     return {
+        "columns": column_counts(plan.lineage.readings),
         "holdsUp": {key: count for key, count in ranking.holds_up.items() if count},
         "waiting": {each.item.key: each.waiting for each in progress.blocked},
         "isReady": {item.key: True for item in ranking.ready},

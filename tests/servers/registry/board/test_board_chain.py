@@ -1,4 +1,5 @@
 import csv
+import re
 from itertools import combinations, pairwise
 
 import pytest
@@ -125,7 +126,7 @@ def test_held_up_by_lists_all_that_is_unfinished_upstream_and_selects_it_in_the_
     board = Board(page, demo_file, table="ZSD_Q02")
     holders = board.card("Held up by")
     unfinished = board.page.locator(".table:not(.done, .skipped, .excused, .chosen) .name").all_text_contents()
-    expect(holders).to_contain_text(f"Held up by {len(unfinished)} unfinished tables, {len(blocked)} blocked")
+    expect(holders).to_contain_text(f"Held up by: {len(unfinished)} unfinished tables, {len(blocked)} blocked")
     names = holders.locator(".name").all_text_contents()
     assert set(names) == set(unfinished)
     assert set(names[: len(blocked)]) == blocked != set()
@@ -141,6 +142,20 @@ def test_a_holder_that_is_not_drawn_opens_its_own_chain(page, team):
     expect(board.card("Held up by").locator(".name")).to_have_text(["C", "B", "E"])
     board.card("Held up by").get_by_role("link").nth(1).click()
     board.expect_chain_of("B")
+
+
+def test_a_table_whose_own_sources_are_done_is_not_said_to_be_held_up(page, team):
+    team.put("C", status="finished")
+    team.put("E", status="finished")
+    board = Board(page, written(team.folder), table="D")
+    expect(board.card("Held up by")).to_have_count(0)
+    expect(board.card("Further upstream").locator(".name")).to_have_text(["B"])
+
+
+def test_a_record_has_the_kind_and_the_count_of_columns_that_describe_table_gives(page, demo_file, demo_folder):
+    reply = Agent("lineage", config=demo_folder).ask("describe_table", table="ZSD_O20")
+    kind, count = re.match(r"ZSD_O20: (\w+),.* (\d+) known columns", reply).groups()
+    expect(Board(page, demo_file, table="ZSD_O20").details).to_contain_text(f"Kind{kind}Columns{count}")
 
 
 def test_long_names_are_cut_only_where_they_stay_apart(page, tmp_path):

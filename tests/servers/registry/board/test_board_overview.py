@@ -107,7 +107,7 @@ def test_the_list_is_searched_filtered_and_sorted_and_its_address_reopens_it(pag
     page.get_by_role("link", name="Clear").click()
     board.card("By owner").get_by_role("link").first.click()
     expect(board.rows).to_have_text(["A", "B"])
-    page.get_by_role("button", name="Held for").click()
+    page.get_by_role("button", name="In work").click()
     expect(board.rows).to_have_text(["B", "A"])
     page.reload()
     expect(board.rows).to_have_text(["B", "A"])

@@ -63,6 +63,17 @@ def test_a_chain_keeps_its_selection_pan_and_zoom_through_back_and_reload(page, 
         assert board.pan_and_zoom() == before
 
 
+def test_back_from_a_holder_finds_the_list_of_holders_as_it_was(page, demo_file):
+    board = Board(page, demo_file, table="ZSD_Q02")
+    board.card("Held up by").locator("summary").click()
+    last = board.card("Held up by").locator(".name").last
+    name = last.text_content()
+    last.click()
+    board.expect_record_of(name)
+    page.go_back()
+    expect(last).to_be_in_viewport()
+
+
 def test_copy_link_has_the_selection_and_the_list_has_one_too(page, team):
     file = written(team.folder)
     Board(page, file, table="B").table("C").click()

@@ -33,8 +33,8 @@ export function burnUp({ total, migrated, undated, weeks, forecast, today }) {
     svg("line", { x1: 0, x2: "100%", y1: `${y(count)}%`, y2: `${y(count)}%` }),
     svg("text", { x: -8, y: `${y(count)}%`, dy: 4, "text-anchor": "end" }, figure(count)),
   ];
-  const tick = (time, anchor, label = dayOf(time)) =>
-    svg("text", { x: `${x(time)}%`, y: "100%", dy: 17, "text-anchor": anchor }, label);
+  const tick = (time, anchor) =>
+    svg("text", { x: `${x(time)}%`, y: "100%", dy: 17, "text-anchor": anchor }, dayOf(time));
   const weekMark = (week) =>
     svg(
       "circle",
@@ -53,7 +53,7 @@ export function burnUp({ total, migrated, undated, weeks, forecast, today }) {
     shapes,
     weeks.map(weekMark),
     tick(start, "start"),
-    x(now) > 30 && x(now) < 70 && tick(now, "middle", "today"),
+    svg("text", { x: `${x(now)}%`, y: "100%", dx: -5, dy: -6, "text-anchor": "end" }, "today"),
     tick(end, "end"),
     forecast &&
       svg(

@@ -11,7 +11,7 @@ const MOST_LINES = 200;
 const HOLDERS_UNFOLDED = 6;
 
 /** `linkOf` says where the name of another table leads. */
-export function showDetails(object, isChosen, linkOf) {
+export function showDetails(object, { isChosen, linkOf, place = { scroll: 0, isUnfolded: false } }) {
   const header = html(
     "header",
     {},
@@ -35,8 +35,14 @@ export function showDetails(object, isChosen, linkOf) {
     notesSection(object.notes),
     neighboursSection("Loaded from", object.sources, linkOf),
     neighboursSection("Loads", object.targets, linkOf),
-  ).scrollTop = 0;
+  );
+  foldedHolders()?.toggleAttribute("open", place.isUnfolded);
+  byId("details").scrollTop = place.scroll;
 }
+
+const foldedHolders = () => byId("details").querySelector("details");
+
+export const detailsPlace = () => ({ scroll: byId("details").scrollTop, isUnfolded: Boolean(foldedHolders()?.open) });
 
 export function showUnknown(name) {
   const advice = "It may have been renamed, or the link may be for another board.";
@@ -81,9 +87,12 @@ function holdersSection(object, linkOf) {
   const blocked = holders.filter(kinds.blocked.has).length;
   const line = (table) => shortlistLine(table, { href: linkOf(table), more: reasonOf(table) });
   const rest = holders.slice(HOLDERS_UNFOLDED);
+  const count = counted(holders.length, "unfinished table") + (blocked ? `, ${figure(blocked)} blocked` : "");
+  // With its own sources done, work on it can start.
+  const title = object.sources.some(isUnfinished) ? "Held up by" : "Further upstream";
   return section(
-    "Held up by",
-    `Held up by ${counted(holders.length, "unfinished table")}${blocked ? `, ${figure(blocked)} blocked` : ""}`,
+    title,
+    `${title}: ${count}`,
     tableLines(holders.slice(0, HOLDERS_UNFOLDED), line),
     rest.length && html("details", {}, html("summary", {}, `${figure(rest.length)} more`), tableLines(rest, line)),
   );

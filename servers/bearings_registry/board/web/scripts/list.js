@@ -25,7 +25,7 @@ const LIST_COLUMNS = [
     value: (object) => object.owner || undefined,
     cell: (object, query) => query.marked(object.owner),
   },
-  { id: "claim", title: "Held for", value: (object) => object.claimDays, cell: claimAge, largestFirst: true },
+  { id: "claim", title: "In work", value: (object) => object.claimDays, cell: claimAge, largestFirst: true },
   { id: "wave", title: "Wave", value: (object) => object.wave, isOffered: () => board.hasLineage },
   {
     id: "holds",

@@ -87,6 +87,7 @@ function blockedLine(object) {
   const { name, description, status, owner, reason, holdsUp, waiting = [] } = object;
   const next = waiting.slice(0, WAITING_NAMES).join(", ") + (waiting.length > WAITING_NAMES ? "…" : "");
   const { text, signature } = noteParts(reason ?? "No reason is given.");
+  const age = claimAge(object);
   const pair = (first, second) => html("div", {}, first, html("p", { class: "quiet" }, second));
   return html(
     "li",
@@ -97,7 +98,7 @@ function blockedLine(object) {
       icon("blocked"),
       pair(html("p", { class: "name" }, name), description),
       pair(html("p", { class: reason ? "reason" : "empty" }, text), signature),
-      pair(html("p", {}, owner || "No owner"), claimAge(object)),
+      pair(html("p", {}, owner || "No owner"), age && `${age} in work`),
       board.hasLineage &&
         pair(html("p", {}, `Holds up ${holdsUp ? counted(holdsUp, "table") : "nothing"}`), next && `next: ${next}`),
     ),
@@ -139,7 +140,7 @@ function reviewCard() {
 function oldClaimsCard() {
   const undated = work.filter((object) => object.owner && !isDone(object) && object.claimDays === undefined).length;
   return shortlistCard("old", {
-    hint: `Held for ${board.oldClaimDays} days or more, and not blocked${undated ? `; no date on ${counted(undated, "other claim")}` : ""}`,
+    hint: `In work for ${board.oldClaimDays} days or more, and not blocked${undated ? `; no date on ${counted(undated, "other claim")}` : ""}`,
     empty: "No claim is that old.",
     rank: (object) => object.claimDays,
     line: (object) => shortlistLine(object, { measure: claimAge(object) }),

@@ -30,9 +30,14 @@ export function progressCard() {
       "figure",
       { class: "outlook" },
       progress.weeks.length && burnUp(progress),
-      html("figcaption", {}, progress.outlook),
+      html("figcaption", {}, withWholeDates(progress.outlook)),
     ),
   );
+}
+
+/** A line would otherwise break at a date's hyphen. */
+function withWholeDates(text) {
+  return text.split(/(\d{4}-\d\d-\d\d)/).map((part, number) => (number % 2 ? html("time", {}, part) : part));
 }
 
 function legendLine([status, count]) {

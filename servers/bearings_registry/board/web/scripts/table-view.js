@@ -1,7 +1,7 @@
 // The view of one table: its chain, the controls above it, and the record of the selected table beside it.
 
 import { chainOf } from "./chain.js";
-import { showDetails, showUnknown } from "./details.js";
+import { detailsPlace, showDetails, showUnknown } from "./details.js";
 import { byId, setChildren } from "./dom.js";
 import { Drawing } from "./drawing.js";
 import { objects } from "./model.js";
@@ -32,13 +32,13 @@ export function setUpTableView() {
   }
   const canvas = byId("canvas");
   const tableAt = ({ target }) => objects[target.closest(".table")?.dataset.number];
-  viewport.onTap((event) => selectTable(tableAt(event) ?? drawn.table, tablePlace()));
+  viewport.onTap((event) => selectTable(tableAt(event) ?? drawn.table));
   canvas.addEventListener("dblclick", (event) => tableAt(event) && openRoute(tableRoute(tableAt(event))));
   canvas.addEventListener("keyup", ({ key }) => key === "Tab" && viewport.reveal());
   document.addEventListener("keydown", steerChain);
 }
 
-export const tablePlace = () => (drawn ? { view: viewport.view } : {});
+export const tablePlace = () => (drawn ? { view: viewport.view, details: detailsPlace() } : {});
 
 export function showTable(route, place) {
   const table = objectNamed(route.table);
@@ -48,7 +48,7 @@ export function showTable(route, place) {
   if (table?.wave) return showChain(table, route, place);
   drawn = undefined;
   byId("chain-totals").textContent = "";
-  if (table) showDetails(table, true, tableLink);
+  if (table) showDetails(table, { isChosen: true, linkOf: tableLink });
   else showUnknown(route.table);
   takeFocus(byId("chain-title"));
 }
@@ -63,7 +63,7 @@ function showChain(table, route, place) {
   const wanted = route.selected && objectNamed(route.selected);
   const selected = (drawn.selected = drawing.elements.has(wanted) ? wanted : table);
   drawing.inspect(selected);
-  showDetails(selected, selected === table, selectionLink);
+  showDetails(selected, { isChosen: selected === table, linkOf: selectionLink, place: place.details });
   viewport.follow(drawing.layout, drawing.layout.places.get(selected));
   if (place.view) viewport.view = place.view;
   else if (isNew || !route.selected) viewport.open();
@@ -95,8 +95,8 @@ function selectionLink(table) {
   return drawn.drawing.elements.has(table) ? linkTo({ ...currentRoute(), selected: table.name }) : tableLink(table);
 }
 
-function selectTable(table, place) {
-  adjustRoute({ selected: table === drawn.table ? "" : table.name }, place);
+function selectTable(table) {
+  adjustRoute({ selected: table === drawn.table ? "" : table.name }, { view: viewport.view });
 }
 
 /** Not from a control that is in use, nor from the chat around the page. */
@@ -117,6 +117,6 @@ function steerChain(event) {
   if (!(key in ARROWS)) return;
   event.preventDefault();
   if (event.shiftKey) return viewport.pan(...ARROWS[key].map((sign) => sign * PAN_PIXELS));
-  selectTable(drawn.drawing.neighbour(drawn.selected, key) ?? drawn.selected, tablePlace());
+  selectTable(drawn.drawing.neighbour(drawn.selected, key) ?? drawn.selected);
   viewport.reveal();
 }
