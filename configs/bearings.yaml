@@ -21,7 +21,7 @@ registry:
     todo: {category: open, meaning: Not started}
     in_progress: {category: active, meaning: Someone is working on it}
     review: {category: active, meaning: "Built, and waiting to be checked"}
-    blocked: {category: blocked, meaning: Cannot go on; the last note says why}
+    blocked: {category: blocked, meaning: Cannot go on; the note given with it says why}
     finished: {category: done, meaning: Migrated}
     skipped: {category: done, migrated: false, meaning: Will not be migrated}
 

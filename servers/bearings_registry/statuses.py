@@ -25,7 +25,7 @@ DEFAULT_STATUSES = (
     Status("todo", "open", "Not started"),
     Status("in_progress", "active", "Someone is working on it"),
     Status("review", "active", "Built, and waiting to be checked"),
-    Status("blocked", "blocked", "Cannot go on; the last note says why"),
+    Status("blocked", "blocked", "Cannot go on; the note given with it says why"),
     Status("finished", "done", "Migrated"),
     Status("skipped", "done", "Will not be migrated", migrated=False),
 )

@@ -66,9 +66,9 @@ def _check_lineage(project: Project, report: Report) -> Lineage | None:
         return None
     for title, side in (("", lineage), ("The target side: ", lineage.target)):
         if side and side.sources:
-            graph, read = side.graph, [line for reading in side.readings for line in reading.summary]
+            graph, read = side.graph, [f"{reading.label}, as {reading.kind}" for reading in side.readings]
             sizes = f"{title}{counted(len(graph.names), 'table')}, {counted(graph.link_count, 'link')}"
-            report.ok("\n".join([sizes, *read[:_NAMES_SHOWN], *(["…"] if read[_NAMES_SHOWN:] else [])]))
+            report.ok("\n".join([sizes, *read]))
             for notice in side.notices:
                 report.warning(notice, "`bearings call check_lineage` gives the details.")
     return lineage

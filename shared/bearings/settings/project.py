@@ -125,9 +125,9 @@ def parse_project(flags: Settings, file: Path | None, data: bytes) -> Project:
     lineage = [entry.model_copy(update={"path": resolved(str(entry.path), base)}) for entry in content.lineage]
     if flags.lineage:
         # A file named by a flag keeps the columns that the team's file gives for it.
-        described = {entry.path: entry for entry in lineage}
         paths = [resolved(path, Path.cwd()) for path in flags.lineage]
-        lineage = [described.get(path) or LineageSource(path=path) for path in paths]
+        described = [[entry for entry in lineage if entry.path == path] or [LineageSource(path=path)] for path in paths]
+        lineage = [entry for entries in described for entry in entries]
     database = _database(flags, content.database, base)
     return Project(flags, file, content.title, content.registry, tuple(dict.fromkeys(lineage)), database)
 

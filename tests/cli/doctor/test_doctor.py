@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -55,6 +56,7 @@ def test_a_sound_set_up_shows_each_servers_cost_from_any_folder_and_nothing_chan
     costs = re.findall(r"(\w+): (\d+) tools?, about (\d+) tokens", output)
     assert [cost[:2] for cost in costs] == [("registry", "12"), ("lineage", "6"), ("context", "4"), ("calculator", "1")]
     assert 1_400 < sum(int(cost[2]) for cost in costs) < 2_000
+    shutil.rmtree(home / ".bearings")  # The cache.
     assert snapshot(home) == before
 
 

@@ -109,3 +109,9 @@ def test_a_mistake_is_named(home, text, message):
 def test_a_missing_file_is_named():
     with pytest.raises(UserError, match=r"Cannot read the settings file .*gone\.yaml"):
         load_project(Settings(config="gone.yaml"))
+
+
+def test_a_file_named_by_a_flag_keeps_every_entry_that_the_team_has_for_it(home):
+    entries = "lineage: [{path: a.xlsx, sheet: One}, b.xlsx, {path: a.xlsx, sheet: Two}]"
+    (home / "bearings.yaml").write_text(entries, encoding="utf-8")
+    assert [entry.sheet for entry in load_project(Settings(lineage=["a.xlsx"])).lineage] == ["One", "Two"]
