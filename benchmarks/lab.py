@@ -50,7 +50,7 @@ class Lab:
         self.peer_versions.append(f"{package} {json.loads((installed / 'package.json').read_bytes())['version']}")
         return installed
 
-    def environment(self, name: str, requirement: str) -> Path:
+    def environment(self, name: str, *requirements: str) -> Path:
         folder = self.folder / name
         self._run("uv", "venv", "--quiet", "--python", sys.executable, folder)
         self._run(
@@ -63,7 +63,7 @@ class Lab:
             "bearings-mcp",
             "--python",
             folder,
-            requirement,
+            *requirements,
         )
         return folder / "bin"
 

@@ -89,6 +89,15 @@ class Graph:
         """Each table's place in `units`. Two tables with the same number are in one cycle."""
         return {table: number for number, unit in enumerate(self.units) for table in unit}
 
+    @cached_property
+    def unit_targets(self) -> list[list[int]]:
+        """For each of `units`, the numbers of the others that it loads."""
+        numbers = self.unit_number
+        return [
+            list({numbers[target] for table in unit for target in self.targets[table]} - {number})
+            for number, unit in enumerate(self.units)
+        ]
+
     def waves(self, tables: Collection[str], *, closed: bool = False) -> list[list[Unit]]:
         """The tables in load order: a wave needs only earlier waves, and is sorted by name.
 
