@@ -6,6 +6,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, Self, runtime_checkable
 
+import msgspec
+
 from bearings.tools.call import Call
 from bearings_registry.stores.checkout import Checkout
 
@@ -13,7 +15,9 @@ from bearings_registry.stores.checkout import Checkout
 _COPY_MARK = AS_A_COPY = " (copy)"
 
 
-class Stored(NamedTuple):
+class Stored(msgspec.Struct, frozen=True, gc=False):
+    """There is one for each record, so it is a struct: quick to make, and no work for the collector."""
+
     content: bytes
     version: str  # Means something to the store alone.
     problem: str = ""  # Why the content could not be read.

@@ -165,7 +165,7 @@ def _changes(connection: Connection, cursor: _Position | None, seen: _Mark | Non
     connection.execute("COMMIT")
     files = {
         file: None if content is None else Stored(content, _version(content))
-        for file, content in rows
+        for file, content in rows.fetchall()
         if is_record_file(file)
     }
     return Changes(position, files, complete, replaced=replaced), latest

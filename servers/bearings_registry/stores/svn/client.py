@@ -114,7 +114,8 @@ class Client:
 
     def has(self, stamp: Stamp, seconds: float) -> bool:
         """Whether the repository's revision of that number is that revision."""
-        arguments = ("proplist", "--xml", "--verbose", "--revprop", f"-r{stamp.number}", "--", f"{self.url}@")
+        # No @ ends this URL: with --revprop it would be taken as part of the name.
+        arguments = ("proplist", "--xml", "--verbose", "--revprop", f"-r{stamp.number}", "--", self.url)
         done = self.run("svn", *arguments, seconds=seconds)
         if _NO_SUCH_REVISION in codes(done):
             return False
