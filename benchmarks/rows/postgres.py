@@ -18,7 +18,7 @@ _REPOSITORY = Path(__file__).parents[2]
 
 def measure(lab: Lab) -> Iterator[Row]:
     sources = {"ours": _REPOSITORY, "released": _first_release(lab)}
-    programs = {name: lab._environment(f"postgres-{name}", f"{path}[postgres]") for name, path in sources.items()}
+    programs = {name: lab.environment(f"postgres-{name}", f"{path}[postgres]") for name, path in sources.items()}
     with Postgres() as postgres:
         url = postgres.new_database()
         fill(url, MANY)

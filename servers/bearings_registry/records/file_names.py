@@ -11,12 +11,8 @@ _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 
 def is_record_file(path: str) -> bool:
     """For a path within the registry, with forward slashes. Hidden files and the team's settings are not records."""
-    parts = path.lower().split("/")
-    return (
-        parts[-1].endswith((".yaml", ".yml"))
-        and parts[-1] != FILE_NAME
-        and not any(part.startswith(".") for part in parts)
-    )
+    rooted = f"/{path.lower()}"
+    return rooted.endswith((".yaml", ".yml")) and not rooted.endswith(f"/{FILE_NAME}") and "/." not in rooted
 
 
 def file_name(key: str) -> str:

@@ -12,7 +12,7 @@ from bearings.tools.call import Call
 from bearings_registry.stores.checkout import Checkout
 
 # Stores keep the mark of a copy at the end of its author's name, where every release looks for it.
-_COPY_MARK = AS_A_COPY = " (copy)"
+_COPY_MARK = " (copy)"
 
 
 class Stored(msgspec.Struct, frozen=True, gc=False):
@@ -87,11 +87,11 @@ class Revision:
 
     @classmethod
     def signed(cls, time: datetime, signature: str, files: Sequence[FileChange], label: str = "") -> Self:
-        return cls(time, signature, files, label, signature.endswith(_COPY_MARK))
+        return cls(time, signature.removesuffix(_COPY_MARK), files, label, signature.endswith(_COPY_MARK))
 
     @property
     def signature(self) -> str:
-        return self.author
+        return self.author + _COPY_MARK if self.is_copy else self.author
 
 
 @dataclass(frozen=True)

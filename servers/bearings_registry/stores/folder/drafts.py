@@ -9,86 +9,55 @@ import os
 import shutil
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from bearings_registry.stores.folder.journal import write_synced
 from bearings_registry.stores.interface import FileChange
 
 # On Windows a virus scanner or an indexer holds a file for a moment, and replacing it fails meanwhile.
 _PAUSES_SECONDS = (0.05, 0.2, 0.75)
+_SYNCS_AT_ONCE = 16  # A disk serves those that wait together with one flush.
+
+
+class _File(NamedTuple):
+    change: FileChange
+    path: Path
+    draft: Path  # There until it is put in place.
+    backup: Path
 
 
 class Drafts:
-    """Used under the folder's lock, which an editor does not take."""
+    """Those of one commit. Used under the folder's lock, which an editor does not take."""
 
-    def __init__(self, records: Path, folder: Path) -> None:
-        self._records, self._folder = records, folder
+    def __init__(self, records: Path, folder: Path, changes: Sequence[FileChange]) -> None:
+        self._folder = folder
+        self._files = [_file(records, folder, change) for change in changes]
 
-    def write(self, files: Sequence[FileChange]) -> None:
-        self._folder.mkdir(exist_ok=True)
-        for change in files:
-            self._draft(change).unlink(missing_ok=True)
-            write_synced(self._draft(change), change.after or b"")
+    def write(self) -> None:
+        self._write(self._files)
 
-    def rewrite_missing(self, files: Sequence[FileChange]) -> None:
+    def write_again(self) -> None:
         """For an interrupted commit that was half undone, or was begun by a release that wrote no drafts."""
-        self.write([change for change in files if content_of(self._path(change)) == change.before])
+        self._write([file for file in self._files if content_of(file.path) == file.change.before])
 
-    def apply(self, files: Sequence[FileChange]) -> bool:
+    def apply(self) -> bool:
         """False, and stops, at a file that was edited by hand."""
-        return all(self._is_applied(change) or self._apply(change) for change in files)
+        return all(_apply(file) for file in self._files if file.draft.exists())
 
-    def undo(self, files: Sequence[FileChange]) -> list[FileChange]:
+    def undo(self) -> list[FileChange]:
         """Returns the changes that stay, because a person has edited the file since."""
-        return [change for change in files if self._is_applied(change) and not self._undo(change)]
+        return [file.change for file in self._files if not file.draft.exists() and not _undo(file)]
 
     def clear(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
 
-    def _is_applied(self, change: FileChange) -> bool:
-        return not self._draft(change).exists()
-
-    def _apply(self, change: FileChange) -> bool:
-        path, draft, backup = self._path(change), self._draft(change), self._backup(change)
-        if change.before is None:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            return _replace(path, None, draft)
-        if content_of(path) != change.before:
-            return False
-        _keep(path, backup)
-        if os.access(path, os.W_OK):
-            shutil.copymode(path, draft)
-        if not _replace(path, change.before, draft):
-            return False
-        if content_of(backup) == change.before:
-            return True
-        # The backup is the old file itself, so a save that began just before the replacement has gone into it.
-        draft.touch()
-        _replace(path, change.after, backup)
-        return False
-
-    def _undo(self, change: FileChange) -> bool:
-        path, backup = self._path(change), self._backup(change)
-        if content_of(path) != change.after:
-            return False
-        if change.before is None:
-            path.unlink()
-            return True
-        if not backup.exists():
-            write_synced(backup, change.before)
-        return _replace(path, change.after, backup)
-
-    def _path(self, change: FileChange) -> Path:
-        return (self._records / change.file).resolve()
-
-    def _draft(self, change: FileChange) -> Path:
-        """Named by its content too, so that one left by another commit is never taken for it."""
-        named = os.fsencode(change.file) + b"\0" + (change.after or b"")
-        return self._folder / hashlib.sha256(named).hexdigest()[:24]
-
-    def _backup(self, change: FileChange) -> Path:
-        return self._draft(change).with_suffix(".old")
+    def _write(self, files: Sequence[_File]) -> None:
+        self._folder.mkdir(exist_ok=True)
+        with ThreadPoolExecutor(_SYNCS_AT_ONCE) as pool:
+            list(pool.map(_write_draft, files))
 
 
 def content_of(path: Path) -> bytes | None:
@@ -96,6 +65,51 @@ def content_of(path: Path) -> bytes | None:
         return path.read_bytes()
     except FileNotFoundError:
         return None
+
+
+def _file(records: Path, drafts: Path, change: FileChange) -> _File:
+    # Named by the content too, so that a draft left by another commit is never taken for it.
+    name = hashlib.sha256(os.fsencode(change.file) + b"\0" + (change.after or b"")).hexdigest()[:24]
+    path = records / change.file
+    return _File(change, path.resolve() if path.is_symlink() else path, drafts / name, drafts / f"{name}.old")
+
+
+def _write_draft(file: _File) -> None:
+    file.draft.unlink(missing_ok=True)
+    write_synced(file.draft, file.change.after or b"")
+
+
+def _apply(file: _File) -> bool:
+    (_, before, after), path, draft, backup = file
+    if before is None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return _replace(path, None, draft)
+    try:
+        _keep(path, backup)
+        if os.access(path, os.W_OK):
+            shutil.copymode(path, draft)
+    except FileNotFoundError:
+        return False
+    if not _replace(path, before, draft):
+        return False
+    if content_of(backup) == before:
+        return True
+    # The backup is the old file itself, so a save that began just before the replacement has gone into it.
+    draft.touch()
+    _replace(path, after, backup)
+    return False
+
+
+def _undo(file: _File) -> bool:
+    (_, before, after), path, _, backup = file
+    if content_of(path) != after:
+        return False
+    if before is None:
+        path.unlink()
+        return True
+    if not backup.exists():
+        write_synced(backup, before)
+    return _replace(path, after, backup)
 
 
 def _keep(path: Path, backup: Path) -> None:

@@ -37,7 +37,6 @@ class FolderStore:
         self._folder = folder
         self._own = folder / ".bearings"
         self._journal = Journal(self._own)
-        self._drafts = Drafts(folder, self._own / "drafts")
         self._private = private
         self._was_there = False
 
@@ -55,22 +54,23 @@ class FolderStore:
             files = [FileChange(file, content_of(self._folder / file), w.content) for file, w in commit.writes.items()]
             if any(version_of(change.before) != commit.writes[change.file].expected for change in files):
                 return Conflict()
+            revision = Revision.signed(datetime.now().astimezone(), commit.signature, files)
+            drafts = self._drafts(revision)
             try:
-                self._drafts.write(files)
+                drafts.write()
                 require_time(call)
             except UserError as error:
-                self._drafts.clear()
+                drafts.clear()
                 raise UserError(f"Nothing was written. {error}") from error
             except OSError:
-                self._drafts.clear()
+                drafts.clear()
                 raise
-            revision = Revision.signed(datetime.now().astimezone(), commit.signature, files)
             try:
                 self._journal.begin(commit.operation, revision)
-                is_whole = self._complete(revision)
+                is_whole = self._complete(revision, drafts)
             except OSError:
                 try:
-                    self._undo(revision)
+                    self._undo(revision, drafts)
                 except OSError as error:
                     return Unknown(f"the write failed midway and could not be undone ({error.strerror})")
                 raise
@@ -101,8 +101,9 @@ class FolderStore:
                 if self._may_write(writing):
                     stack.enter_context(FileLock(self._own / "lock").acquire(call.seconds_left, poll_interval=0.01))
                     if interrupted := self._journal.interrupted():
-                        self._drafts.rewrite_missing(interrupted.files)
-                        self._complete(interrupted)
+                        drafts = self._drafts(interrupted)
+                        drafts.write_again()
+                        self._complete(interrupted, drafts)
                 yield
         except Timeout:
             raise UserError(f"Another program holds {self._own / 'lock'}. Nothing was written; try again.") from None
@@ -134,23 +135,26 @@ class FolderStore:
                 "Connect its drive, create it, or correct --registry or `registry.path` in bearings.yaml."
             )
 
-    def _complete(self, revision: Revision) -> bool:
+    def _drafts(self, revision: Revision) -> Drafts:
+        return Drafts(self._folder, self._own / "drafts", revision.files)
+
+    def _complete(self, revision: Revision, drafts: Drafts) -> bool:
         """Apply the journal's line in progress; or undo it, if one of its files was edited by hand first."""
-        if not self._drafts.apply(revision.files):
-            self._undo(revision)
+        if not drafts.apply():
+            self._undo(revision, drafts)
             return False
         self._journal.finish()
-        self._drafts.clear()
+        drafts.clear()
         return True
 
-    def _undo(self, revision: Revision) -> None:
+    def _undo(self, revision: Revision, drafts: Drafts) -> None:
         """History keeps exactly the changes that could not be taken back."""
-        staying = self._drafts.undo(revision.files)
+        staying = drafts.undo()
         self._journal.abandon()
         if staying:
             self._journal.begin(uuid.uuid4().hex, replace(revision, files=staying))
             self._journal.finish()
-        self._drafts.clear()
+        drafts.clear()
 
     def _where(self) -> str:
         if not self._private and (checkout := checkout_of(self._folder)):

@@ -106,8 +106,9 @@ class Committing:
         for pause in (0, *_PAUSES_SECONDS):
             if pause and not waited(pause, self._call):
                 return
-            # Time is kept back for finding out what became of it.
-            yield self._client.run("svnmucc", *arguments, seconds=self._call.seconds_left * 0.7, folder=folder)
+            # Time is kept back for finding out what became of it, though too little to send a large commit twice.
+            share = 0.9 if len(self._commit.writes) > _MANY_FILES else 0.7
+            yield self._client.run("svnmucc", *arguments, seconds=self._call.seconds_left * share, folder=folder)
 
     def _is_folder_gone(self) -> bool:
         url = self._client.url

@@ -147,7 +147,7 @@ def test_a_copy_is_marked_apart_from_its_author(backend):
     reader.store.commit(Commit({"a.yaml": Write(A, None)}, reader.cursor, "anna", "Copy", "1", True), Call("anna"))
     reader.refresh()
     reader.land({"a.yaml": A2})
-    assert [each.is_copy for each in reader.history()] == [False, True]
+    assert [(each.author, each.is_copy) for each in reader.history()] == [("anna", False), ("anna", True)]
 
 
 def test_history_gives_each_author_and_both_sides_newest_first(backend):
