@@ -9,10 +9,11 @@ from pydantic import BaseModel, ValidationError
 from bearings.errors import UserError
 from bearings.names import key_of, tidy
 from bearings.wording import counted
-from bearings_graph.reading import Link, Reading
+from bearings_graph.reading import Column, Details, Link, Reading
 
 _TABLE_KINDS = ("model", "seed", "snapshot", "source")
 _NEWEST_SCHEMA = 12
+_ONLY_DOCUMENTED = "A dbt manifest lists only the columns that the project documents."
 
 
 class _DependsOn(BaseModel):
@@ -29,6 +30,7 @@ class _Node(BaseModel):
     description: str | None = None
     original_file_path: str | None = None
     depends_on: _DependsOn | None = None
+    columns: Any = None  # A fault in these must not cost the node its links.
 
     def names(self) -> list[str]:
         """What to call it, from the name that dbt users type to the fullest."""
@@ -55,6 +57,8 @@ def read_manifest(label: str, manifest: dict[str, Any]) -> Reading:
     names = _distinct_names(tables)
     for node_id, node in tables.items():
         reading.tables[names[node_id]] = tidy(node.description or "")
+        if columns := _columns(node):
+            reading.details[names[node_id]] = Details(columns, caveats=[_ONLY_DOCUMENTED])
         place = f"{label}, " + (node.original_file_path or node_id).replace("\\", "/")
         for parent in _parents(node, nodes):
             if parent in names:
@@ -89,6 +93,15 @@ def _valid_nodes(entries: dict[str, Any], reading: Reading) -> dict[str, _Node]:
                 field = ".".join(map(str, error.errors()[0]["loc"])) or "entry"
                 reading.unread.append(f"{reading.label}, {node_id}: its {field} is missing or not as dbt writes it")
     return nodes
+
+
+def _columns(node: _Node) -> list[Column]:
+    entries = node.columns.items() if isinstance(node.columns, dict) else ()
+    return [
+        Column(tidy(name), str(each.get("data_type") or ""), description=tidy(str(each.get("description") or "")))
+        for name, each in entries
+        if isinstance(each, dict)
+    ]
 
 
 def _parents(node: _Node, nodes: dict[str, _Node]) -> list[str]:

@@ -37,7 +37,14 @@ def _read(label: str, text: str) -> Reading:
     # Marquez's API wraps its list of events.
     events = content.get("events", [content]) if isinstance(content, dict) else content
     if isinstance(events, list) and any(map(is_event, events)):
-        return read_events(label, "event", enumerate(events, 1))
+        reading = read_events(label, "event", enumerate(events, 1))
+        total = content.get("totalCount") if isinstance(content, dict) else None
+        if isinstance(total, int) and total > len(events):
+            reading.notices.append(
+                f"Links may be missing: {label} is partial, one page with {len(events)} of {total} events. "
+                "Save it again with a larger `limit`."
+            )
+        return reading
     raise UserError(
         f"{label} holds neither a dbt manifest nor OpenLineage events. "
         "Name dbt's target/manifest.json, or run events as a JSON array or JSON Lines."

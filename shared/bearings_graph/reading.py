@@ -61,6 +61,7 @@ class Reading:
     tables: dict[str, str] = field(default_factory=dict)  # Name to description: for those with one, or with no link.
     table_kinds: dict[str, str] = field(default_factory=dict)  # Name to a lower-case word, such as `query`.
     details: dict[str, Details] = field(default_factory=dict)  # By name.
+    files: dict[str, list[str]] = field(default_factory=dict)  # For SQL: by key, the files that create or load it.
     summary: list[str] = field(default_factory=list)  # What was read: sheets and columns, or counts of files.
     unread: list[str] = field(default_factory=list)  # One line for each row or statement, with its place and why.
     unit: str = "row"  # What `unread` counts.

@@ -1,9 +1,11 @@
-"""Lineage from SQL scripts.
+"""Lineage from SQL scripts. `folder.read_sql` runs it all, and `script.read_script` one file:
 
-`lexing` cuts a script into tokens, and `walking` goes through its blocks and routines. `boundaries` says where each
-statement ends, and `dispatch` hands it to the module for its kind. `queries` asks sqlglot what a query reads and
-writes, and `bridging` follows that through temp tables and variables. The result is a `Script`, which `cache` keeps
-and `joining` turns into links. `folder` runs it all.
+    lexer        text to tokens
+    splitter     tokens to statements, each with its routine and branches; `boundaries` says where one ends
+    statements   each statement to pure `facts`; `queries` asks sqlglot, once `clauses` has taken out what it lacks
+    dynamic      the SQL in strings, and called routines, read in place
+    contraction  temp tables, cursors and variables out, within a file
+    linking      routines out, across the files
 
 This module only finds the files. That happens on every call, so it imports none of the above.
 """
@@ -14,7 +16,15 @@ from pathlib import Path
 _SUFFIXES = (
     *(".sql", ".ddl", ".dml", ".psql", ".pgsql", ".tsql", ".hql", ".bteq"),
     *(".pls", ".plsql", ".pks", ".pkb", ".pck", ".prc", ".fnc", ".trg", ".vw"),
+    *(".hdbprocedure", ".hdbfunction", ".hdbtablefunction", ".hdbview", ".hdbtrigger", ".hdbcalculationview"),
 )
+# Models of other tools, which hold links of their own.
+MODEL_SUFFIXES = (
+    *(".calculationview", ".analyticview", ".attributeview", ".hdbflowgraph", ".hdbreptask", ".hdbsynonym"),
+    *(".hdbcds", ".hdbdd", ".hdbvirtualtable", ".hdbprojectionview", ".asddls", ".dtsx", ".ktr", ".hpl", ".sqlx"),
+)
+# These may run SQL.
+_PROGRAM_SUFFIXES = (".py", ".ipynb", ".scala", ".sh", ".ksh", ".bat", ".cmd", ".ps1", ".sas", ".abap", ".xml", ".j2")
 
 
 def is_sql(file_name: str) -> bool:
@@ -22,10 +32,11 @@ def is_sql(file_name: str) -> bool:
 
 
 def sql_files(folder: Path) -> list[Path]:
-    """The SQL files at any depth, outside hidden folders. A folder that cannot be listed stands in for its files."""
+    """The SQL files at any depth, and other code beside them. A folder that cannot be listed stands for its files."""
+    suffixes = (*_SUFFIXES, *MODEL_SUFFIXES, *_PROGRAM_SUFFIXES)
     found: list[str] = []
     errors: list[OSError] = []
     for parent, folders, files in os.walk(folder, onerror=errors.append):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        found += [parent + os.sep + name for name in files if is_sql(name) and not name.startswith(".")]
+        folders[:] = [name for name in folders if not name.startswith((".", "node_modules", "site-packages"))]
+        found += [parent + os.sep + name for name in files if name.lower().endswith(suffixes) and name[0] != "."]
     return [Path(file) for file in sorted(found + [error.filename for error in errors])]

@@ -7,7 +7,7 @@ from bearings_graph.sql.dialects import MYSQL_FAMILY, TRANSACT_SQL
 from bearings_graph.sql.tokens import BATCH_END, COMMAND, Tokens, phrase, says, word
 
 QUERY = r"(?:\( )*(?:SELECT|WITH|VALUES|TABLE)"
-CTE = r"WITH (?:RECURSIVE \S+|XMLNAMESPACES|\S+ (?:AS (?:NOT )?(?:MATERIALIZED )?)?\()"
+_CTE = r"WITH (?!HINT |PARAMETERS )(?:RECURSIVE \S+|XMLNAMESPACES|\S+ (?:AS (?:NOT )?(?:MATERIALIZED )?)?\()"
 
 _NOT_A_KEY_ACTION = r"(?! (?:CASCADE|RESTRICT|NO|SET|ON) )"
 # How a statement opens. Most of these words have other uses as well.
@@ -19,6 +19,7 @@ _OPENINGS = {
     "UPDATE": r"UPDATE (?!SET )\S+ (?:\. \S+ )*(?:AS )?(?:\S+ )?SET",
     "DELETE": "DELETE FROM",
     "MERGE": "MERGE INTO",
+    "UPSERT": r"UPSERT (?:INTO )?\S+ (?:\. \S+ )*(?:SELECT|VALUES|\()",
     "CREATE": "CREATE",
     "ALTER": "ALTER (?:TABLE|VIEW|PROCEDURE)",
     "DROP": "DROP (?:TABLE|VIEW|FUNCTION|PROCEDURE)",
@@ -45,16 +46,17 @@ _TRANSACT_OPENINGS = {
 }
 # After these, no statement can be over.
 _UNFINISHED = re.compile(
-    r"(?:^| )(?:,|=|AS|IS|FOR|THEN|DO|OR|AND|BY|WHERE|SELECT|GRANT|REVOKE|DENY|WITH|QUERY|BULK|BY NAME"
+    r"(?:^| )(?:,|:?=|AS|IS|FOR|THEN|DO|OR|AND|BY|WHERE|SELECT|GRANT|REVOKE|DENY|WITH|QUERY|BULK|BY NAME"
     r"|(?:UNION|EXCEPT|INTERSECT|MINUS)(?: ALL| DISTINCT)?) $"
 )
 _RULE = "CREATE (?:OR REPLACE )?RULE"  # It may hold several statements, in brackets.
 # These have other statements inside them, and so end only at a semicolon.
 _HOLDS_STATEMENTS = f"FROM|INSERT (?:ALL|FIRST|WHEN)|EXPLAIN|{_RULE}"
 _AWAITED_AFTER = {
-    "WITH": {"SELECT", "INSERT", "UPDATE", "DELETE", "MERGE"},
+    "WITH": {"SELECT", "INSERT", "UPDATE", "DELETE", "MERGE", "UPSERT"},
     "INSERT": {"SELECT", "WITH", "VALUES", "EXEC", "EXECUTE"},
     "REPLACE": {"SELECT", "WITH", "VALUES"},
+    "UPSERT": {"SELECT", "WITH", "VALUES"},
     "UPDATE": {"SET"},
     "OFFSET": {"FETCH"},
 }
@@ -88,7 +90,7 @@ def statement_end(tokens: Tokens, start: int, dialect: str, stops: Container[str
             cases += (current == "CASE") - (current == "END")
         elif current in stops:
             return index
-        elif current == "WITH" and not says(tokens, index, CTE):
+        elif current == "WITH" and not says(tokens, index, _CTE):
             continue
         elif current in awaited or current == "OFFSET":
             awaited = _AWAITED_AFTER.get(current, ())
@@ -97,6 +99,6 @@ def statement_end(tokens: Tokens, start: int, dialect: str, stops: Container[str
                 awaited = () if current == "INSERT" else _AWAITED_AFTER.get(current, ())
             elif re.match(f"(?:{openings[current]}) ", phrase(tokens, index, 200 if current == "WITH" else 12)):
                 return index
-        elif word(tokens, index + 1) == ":" and dialect in TRANSACT_SQL:
+        elif dialect in TRANSACT_SQL and word(tokens, index + 1) == ":":
             return index  # A label.
     return len(tokens)

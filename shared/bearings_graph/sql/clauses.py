@@ -1,31 +1,51 @@
 """Takes out of a statement what sqlglot cannot parse and lineage does not need."""
 
+import re
 from typing import NamedTuple
 
-from bearings_graph.sql.dialects import is_temporary_name
 from bearings_graph.sql.tokens import (
     Tokens,
     after_brackets,
-    comma_separated,
     find,
     has,
+    inside_brackets,
     keywords,
     name_at,
     outside_brackets,
+    phrase,
     says,
+    separated,
     word,
 )
 
-CHANGE_WORDS = ("INSERT", "UPDATE", "DELETE", "MERGE", "REPLACE")
+CHANGE_WORDS = ("INSERT", "UPDATE", "DELETE", "MERGE", "REPLACE", "UPSERT")
+CHANGED = "__changed"  # A CTE that stands for a part of a statement.
 
-# Clauses that may close a query, and that say only how to store, lock or run it.
+# Clauses that say how to store, lock, run or reshape a query, and name no table. These go on to its end.
 _TAIL = (
-    r"WITH (?:NO )?DATA|WITH (?:CASCADED |LOCAL )?CHECK OPTION|WITH READ ONLY|WITH NO SCHEMA BINDING|WITH UR"
-    r"|DISTRIBUTED (?:BY|RANDOMLY|REPLICATED)|(?:UNIQUE |NO )?PRIMARY INDEX|ON COMMIT (?:PRESERVE|DELETE)"
-    r"|LOG ERRORS|OPTION \(|FOR (?:UPDATE|READ ONLY|NO KEY|SHARE)|WHERE CURRENT OF"
+    r"WITH (?:(?:NO )?DATA|(?:CASCADED |LOCAL )?CHECK OPTION|READ ONLY|NO SCHEMA BINDING|UR|PRIMARY KEY"
+    r"|STRUCTURED PRIVILEGE|(?:STATIC |DYNAMIC )?CACHE)|DISTRIBUTED (?:BY|RANDOMLY|REPLICATED)"
+    r"|(?:UNIQUE |NO )?PRIMARY INDEX|ON COMMIT (?:PRESERVE|DELETE)|LOG ERRORS|FOR (?:UPDATE|READ ONLY|NO KEY|SHARE)"
+    r"|WHERE CURRENT OF|MODEL (?:PARTITION BY|DIMENSION BY|RETURN|IGNORE NAV|KEEP NAV|MAIN \w+ \w+ BY)"
 )
-_TAIL_OPENINGS = {"WITH", "DISTRIBUTED", "UNIQUE", "NO", "PRIMARY", "ON", "LOG", "OPTION", "FOR", "WHERE"}
-_HINT = "(?:NOLOCK|READUNCOMMITTED|READPAST|UPDLOCK|HOLDLOCK|ROWLOCK|TABLOCKX?|NOEXPAND|SERIALIZABLE)"
+# And these end with their brackets.
+_BRACKETED = (
+    r"(?:OPTION|TOP|(?:SUB)?PARTITION FOR|WITH (?:HINT|PARAMETERS|XMLNAMESPACES)) \(|\( (?:' = \(|PLACEHOLDER \.)"
+    r"|(?:WITH )?\( (?:NOLOCK|READUNCOMMITTED|READPAST|UPDLOCK|HOLDLOCK|ROWLOCK|TABLOCKX?|NOEXPAND|SERIALIZABLE)"
+)
+_OPTION = re.compile(rf"(?:(?P<tail>{_TAIL})|{_BRACKETED}|(?P<words>OVERRIDING \w+ VALUE)) ")
+_OPENINGS = {*re.findall(r"[A-Z]+", _OPTION.pattern), "SUBPARTITION", "("}
+
+_ENDS_ANY = {")", "FROM", "UNION", "EXCEPT", "INTERSECT", "MINUS"}
+_ENDS_CLAUSE = {*_ENDS_ANY, "WHERE", "GROUP", "HAVING", "ORDER", "WHEN", "ON", "RETURNING", "INSERT", "SELECT", "JOIN"}
+# For each word that opens an expression, the words that end it.
+_ENDS = {
+    "SELECT": _ENDS_ANY,
+    "ON": {*_ENDS_CLAUSE, ",", "LEFT", "RIGHT", "FULL", "INNER", "CROSS", "OUTER", "NATURAL", "SET"},
+    **dict.fromkeys(["WHERE", "HAVING", "BY", "SET"], _ENDS_CLAUSE),
+}
+_UNPACKS = ("XMLTABLE", "JSON_TABLE")  # They make rows out of a value, and have a grammar of their own.
+_INSIDE_EXPRESSION = r"DISTINCT (?:FROM|ON)|WITHIN GROUP|\S+ (?:LEFT|RIGHT) \("
 
 
 class Into(NamedTuple):
@@ -41,11 +61,14 @@ def without_into(tokens: Tokens) -> tuple[Tokens, Into | None]:
     """Split off the INTO of a SELECT, or of the rows that a change returns."""
     returning = None
     is_select = False
-    for index in _own_level(tokens):
+    if not has(tokens, "INTO"):
+        return tokens, None
+    # The first query of `(SELECT ...) UNION ...` counts too.
+    for index in outside_brackets(tokens, next(index for index, token in enumerate(tokens) if token.word != "(")):
         current = tokens[index].word
         if current == "SELECT":
             is_select = True
-        elif current in ("INSERT", "MERGE"):
+        elif current in ("INSERT", "MERGE", "UPSERT"):
             is_select = False
         elif current == "LOG" and says(tokens, index, "LOG ERRORS"):
             break
@@ -56,14 +79,13 @@ def without_into(tokens: Tokens) -> tuple[Tokens, Into | None]:
             return tokens[:returning] + tokens[after_brackets(tokens, end) :], into._replace(is_output=True)
         elif current == "INTO" and is_select:
             into, end = _into(tokens, index)
+            end = find(tokens, {"FROM"}, end) if word(tokens, end) == "DEFAULT" else after_brackets(tokens, end)
             return tokens[: index - 2 * into.is_bulk] + tokens[end:], into
     return tokens, None
 
 
-def _own_level(tokens: Tokens) -> list[int]:
-    """Like `outside_brackets`, but the first query of `(SELECT ...) UNION ...` counts too."""
-    start = next((index for index, token in enumerate(tokens) if token.word != "("), 0)
-    return list(outside_brackets(tokens, start))
+def is_temporary_name(name: str) -> bool:
+    return name.lower().startswith(("#", "pg_temp.")) or ".#" in name
 
 
 def _into(tokens: Tokens, index: int) -> tuple[Into, int]:
@@ -82,33 +104,42 @@ def _into(tokens: Tokens, index: int) -> tuple[Into, int]:
         end += 1
 
 
-def without_options(tokens: Tokens) -> Tokens:
-    """Drop locking hints, row limits, XML namespaces and the tail."""
+def plain(tokens: Tokens) -> Tokens:
+    """The statement in words that sqlglot parses."""
+    return _with_cte(_reworded(_without_options(tokens)))
+
+
+def _without_options(tokens: Tokens) -> Tokens:
     kept: Tokens = []
-    index = depth = 0
+    index = 0
     while index < len(tokens):
-        current = tokens[index].word
-        is_tail = not depth and current in _TAIL_OPENINGS and says(tokens, index, _TAIL)
-        if is_tail and not has(tokens[index:], "SELECT", "FROM", "JOIN"):  # A CTE may be called `data`.
-            break
-        if current in ("WITH", "(") and says(tokens, index, rf"(?:WITH )?\( {_HINT}"):
-            index = after_brackets(tokens, index + (current == "WITH"))
-        elif current == "TOP" and word(tokens, index + 1) == "(":
-            index = after_brackets(tokens, index + 1)
-            index += word(tokens, index) == "PERCENT"
-            index += 2 * says(tokens, index, "WITH TIES")
-        elif current == "WITH" and says(tokens, index, r"WITH XMLNAMESPACES \("):
-            index = after_brackets(tokens, index + 2)
-            if word(tokens, index) == ",":  # CTEs follow.
-                kept += keywords("WITH")
-                index += 1
-        elif current == "OVERRIDING" and says(tokens, index, r"OVERRIDING \w+ VALUE"):
-            index += 3
-        else:
+        end = _option_end(tokens, index) if tokens[index].word in _OPENINGS else index
+        if end == index:
             kept.append(tokens[index])
-            depth += (current == "(") - (current == ")")
-            index += 1
+        elif word(tokens, index + 1) == "XMLNAMESPACES" and word(tokens, end) == ",":  # CTEs follow.
+            kept += keywords("WITH")
+            end += 1
+        index = max(end, index + 1)
     return kept
+
+
+def _option_end(tokens: Tokens, start: int) -> int:
+    """The index past the option at `start`, if one is there."""
+    found = _OPTION.match(phrase(tokens, start, 5))
+    if not found or found["words"]:
+        return start + 3 * bool(found)
+    if found["tail"]:
+        end = start
+        while word(tokens, end) not in (")", ""):
+            end = max(after_brackets(tokens, end), end + 1)
+    else:
+        end = after_brackets(tokens, find(tokens, {"("}, start))
+        end += word(tokens, end) == "PERCENT"
+        end += 2 * says(tokens, end, "WITH TIES")
+    is_top = word(tokens, start) == "TOP"
+    return (
+        end if is_top or not has(tokens[start:end], "SELECT", "FROM", "JOIN") else start
+    )  # A CTE may be called `data`.
 
 
 def without_column_list(tokens: Tokens) -> Tokens:
@@ -123,13 +154,15 @@ def without_column_list(tokens: Tokens) -> Tokens:
     return tokens[:start] + tokens[end:] if is_list else tokens
 
 
-def spelled_plainly(tokens: Tokens) -> Tokens:
+def _reworded(tokens: Tokens) -> Tokens:
     """Reword what sqlglot does not parse, and `TABLE t`, which it takes for a table called TABLE."""
     delete = find(tokens, {"DELETE"})
     if word(tokens, delete + 1) == "FROM" == word(tokens, name_at(tokens, delete + 2)[1]):
         tokens = tokens[: delete + 1] + tokens[delete + 2 :]
-    if word(tokens, 0) == "REPLACE":
-        tokens = keywords("INSERT") + tokens[1:]
+    if word(tokens, 0) in ("REPLACE", "UPSERT"):
+        tokens = keywords("INSERT INTO") + tokens[1 + (word(tokens, 1) == "INTO") :]
+    if not has(tokens, "TABLE"):
+        return tokens
     spelled: Tokens = []
     for index, token in enumerate(tokens):
         is_query = token.word == "TABLE" and index + 1 < len(tokens) and tokens[index + 1].is_name
@@ -138,23 +171,97 @@ def spelled_plainly(tokens: Tokens) -> Tokens:
     return spelled
 
 
-def with_change_as_cte(tokens: Tokens) -> Tokens:
-    """Reword T-SQL's `INSERT ... FROM (MERGE ... OUTPUT ...)` as Postgres would write it, with a CTE."""
-    verb = find(tokens, {"INSERT"})
-    start = find(tokens, {"FROM"}, verb) + 1
-    if not says(tokens, start, r"\( (?:INSERT|UPDATE|DELETE|MERGE)"):
+def _with_cte(tokens: Tokens) -> Tokens:
+    """Name the brackets of T-SQL's `INSERT ... FROM (MERGE ... OUTPUT ...)` and of Oracle's `UPDATE (SELECT ...)`."""
+    verb = find(tokens, {"INSERT", "UPDATE"})
+    is_update = word(tokens, verb) == "UPDATE"
+    start = verb + 1 if is_update else find(tokens, {"FROM"}, verb) + 1
+    if not says(tokens, start, r"\( SELECT" if is_update else r"\( (?:INSERT|UPDATE|DELETE|MERGE)"):
         return tokens
-    end = after_brackets(tokens, start)
-    change = tokens[start + 1 : end - 1]
-    change = change[: find(change, {"OUTPUT"})] if word(change, 0) == "MERGE" else change
-    cte = keywords(f"{',' if verb else 'WITH'} __changed AS (") + change + keywords(")")
-    return tokens[:verb] + cte + tokens[verb:start] + keywords("__changed") + tokens[end:]
+    body = inside_brackets(tokens, start)
+    body = body[: find(body, {"OUTPUT"})] if word(body, 0) == "MERGE" else body
+    cte = keywords(f"{',' if verb else 'WITH'} {CHANGED} AS (") + body + keywords(")")
+    return tokens[:verb] + cte + tokens[verb:start] + keywords(CHANGED) + tokens[after_brackets(tokens, start) :]
 
 
-def assigned_variables(select: Tokens) -> list[str]:
-    """The variables of `SELECT @a = x, @b = y FROM ...`."""
+def assigned_variables(select: Tokens) -> dict[str, Tokens | None]:
+    """The variables of `SELECT @a = x, @b = y`, with their expressions unless a table has a part in them."""
     start = find(select, {"SELECT"}) + 1
-    items = comma_separated(select[start : find(select, {"FROM"}, start)])
-    assignments = (item[: find(item, {"=", ":="})] for item in items if find(item, {"=", ":="}) < len(item))
-    variables = (next((token.text for token in left[-2:] if token.kind == "variable"), "") for left in assignments)
-    return [variable for variable in variables if variable]
+    end = find(select, {"FROM"}, start)
+    variables: dict[str, Tokens | None] = {}
+    for item in separated(select[start:end]):
+        sign = find(item, {"=", ":="})
+        for token in item[max(sign - 2, 0) : sign] if sign < len(item) else ():
+            if token.kind == "variable":
+                value = item[sign - 2 : sign] * (word(item, sign - 1) == "+") + item[sign + 1 :]
+                variables[token.text] = value if end == len(select) else None
+    return variables
+
+
+def skeleton(tokens: Tokens) -> Tokens:
+    """The statement with its expressions and MERGE branches reduced to their subqueries, for a second try.
+
+    Most syntax that sqlglot lacks is in expressions, and an expression reads a table only through a subquery.
+    """
+    tokens = without_column_list(tokens)
+    if condition := _merge_condition(tokens):
+        source = find(tokens, {"USING"}) + 1  # It may be a join, which sqlglot takes only in a query.
+        query = keywords("( SELECT 1 FROM") + skeleton(tokens[source : condition - 1]) + keywords(") x ON")
+        return (
+            skeleton(tokens[:source]) + query + _subqueries(tokens[condition:]) + keywords("WHEN MATCHED THEN DELETE")
+        )
+    kept: Tokens = []
+    index = 0
+    while index < len(tokens):
+        current = tokens[index].word
+        kept.append(tokens[index])
+        index += 1
+        if current in _UNPACKS and word(tokens, index) == "(":
+            end = after_brackets(tokens, index)
+            kept[-1:] = keywords("UNNEST (") + _subqueries(tokens[index + 1 : end - 1]) + keywords(")")
+            index = end
+        elif current == "(":
+            end = after_brackets(tokens, index - 1) - 1
+            kept += skeleton(tokens[index:end])
+            index = end
+        elif current in _ENDS and not says(tokens, index - 1, "ON (?:CONFLICT|DUPLICATE)"):
+            end = _expression_end(tokens, index, _ENDS[current])
+            # A select list with no FROM after it may hold a mistyped one.
+            if end > index and (current != "SELECT" or word(tokens, end) == "FROM"):
+                kept += keywords("x =" if current == "SET" else "") + _subqueries(tokens[index:end])
+                index = end
+    return kept
+
+
+def _merge_condition(tokens: Tokens) -> int | None:
+    """The index past a MERGE's own ON."""
+    first_branch = find(tokens, {"WHEN"}, find(tokens, {"MERGE"}))
+    conditions = [index for index in outside_brackets(tokens[:first_branch]) if tokens[index].word == "ON"]
+    is_whole = conditions and find(tokens, {"USING"}) < conditions[-1] and first_branch < len(tokens)
+    return conditions[-1] + 1 if is_whole else None
+
+
+def _expression_end(tokens: Tokens, start: int, words: set[str]) -> int:
+    depth = 0
+    for index in range(start, len(tokens)):
+        current = tokens[index].word
+        if not depth and current in words and not says(tokens, index - 1, _INSIDE_EXPRESSION):
+            return index
+        depth += (current in ("(", "CASE")) - (current in (")", "END"))
+    return start if depth else len(tokens)
+
+
+def _subqueries(expression: Tokens) -> Tokens:
+    """`1 + (SELECT ...) + (SELECT ...)`."""
+    kept = keywords("1")
+    index = 0
+    while index < len(expression):
+        if expression[index].word == "(" and says(expression, index, r"\( (?:SELECT|WITH)"):
+            end = after_brackets(expression, index)
+            kept += keywords("+") + skeleton(expression[index:end])
+            index = end
+        elif says(expression, index, "SELECT|INSERT INTO|MERGE|JOIN"):  # More than an expression: keep it whole.
+            return expression
+        else:
+            index += 1
+    return kept

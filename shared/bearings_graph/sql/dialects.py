@@ -1,9 +1,13 @@
-"""SQL dialects: their names, their temp tables, and the signs by which a file shows that it is in another."""
+"""SQL dialects: their names, and the signs by which a file shows that it is in another."""
 
 import re
+from typing import TYPE_CHECKING
 
 from bearings.errors import UserError
 from bearings.names import suggestion
+
+if TYPE_CHECKING:
+    from sqlglot import Dialect
 
 DEFAULT = "postgres"
 TRANSACT_SQL = ("tsql", "fabric")
@@ -12,6 +16,7 @@ MYSQL_FAMILY = ("mysql", "doris", "starrocks", "singlestore")
 _OTHER_NAMES = {
     **dict.fromkeys(["postgresql", "pg", "pgsql", "plpgsql", "greenplum"], "postgres"),
     **dict.fromkeys(["mssql", "sqlserver", "transactsql", "synapse"], "tsql"),
+    **dict.fromkeys(["saphana", "sqlscript"], "hana"),
     "plsql": "oracle",
     "mariadb": "mysql",
     "sparksql": "spark",
@@ -31,37 +36,42 @@ _SIGNS = {
     "bigquery": ((), r"\b(?:FROM|JOIN|TABLE|VIEW|INTO)\s+`[\w-]+\.[\w.-]+`"),
     "mysql": (
         (*MYSQL_FAMILY, "bigquery", "hive", "spark", "spark2", "databricks", "clickhouse", "sqlite", "athena", "drill"),
-        r"^DELIMITER\s+[$/;]|\bENGINE\s*=\s*(?:InnoDB|MyISAM)|\b(?:FROM|JOIN|TABLE|VIEW|INTO)\s+`\w+`",
+        r"^DELIMITER\s+[$/;]|\bENGINE\s*=\s*(?:INNODB|MYISAM)|\b(?:FROM|JOIN|TABLE|VIEW|INTO)\s+`\w+`",
     ),
     "snowflake": ((), r"\bLATERAL\s+FLATTEN\b|\b(?:USE|CREATE)\s+WAREHOUSE\b|\bTIMESTAMP_[NL]TZ\b|\bTRANSIENT\s+TABLE"),
-    "postgres": (("redshift", "materialize", "risingwave"), r"\bLANGUAGE\s+'?plpgsql\b|\bDO\s+\$\w*\$"),
+    "postgres": (("redshift", "materialize", "risingwave"), r"\bLANGUAGE\s+'?PLPGSQL\b|\bDO\s+\$\w*\$"),
 }
+_HANA_SIGNS = ("SQLSCRIPT", "COLUMN TABLE", "FROM DUMMY", "FROM :", "WITH HINT", "_SYS_BIC", "UPSERT ")
 _REMARKS = re.compile(r"--[^\n]*|/\*.*?(?:\*/|\Z)|'[^'\n]*'", re.DOTALL)
 
 
 def dialect_named(setting: str) -> str:
-    """sqlglot's name for the dialect in the settings."""
+    """The usual name of the dialect in the settings."""
     from sqlglot.dialects.dialect import Dialects
 
     name = re.sub(r"[\W_]", "", setting.lower()) or DEFAULT
-    known = sorted(dialect.value for dialect in Dialects if dialect.value)
+    known = sorted(["hana", *(dialect.value for dialect in Dialects if dialect.value)])
     if (name := _OTHER_NAMES.get(name, name)) not in known:
         hint = suggestion(name, known)
         raise UserError(f"Unknown SQL dialect '{setting}' in bearings.yaml.{hint} The dialects: {', '.join(known)}.")
     return name
 
 
-def is_temporary_name(name: str) -> bool:
-    """Whether the name alone makes it a temp table."""
-    return name.lower().startswith(("#", "pg_temp.")) or ".#" in name
+def grammar_of(dialect: str) -> "Dialect":
+    """sqlglot has none for HANA, whose queries are near enough to those of Postgres."""
+    from sqlglot import Dialect
+
+    return Dialect.get_or_raise(DEFAULT if dialect == "hana" else dialect)
 
 
 def other_dialect(text: str, dialect: str) -> str:
     """The dialect that the text seems to be in, or "dbt" for a dbt model; empty if nothing speaks against `dialect`."""
     if re.search(r"\{\{\s*(?:ref|source)\s*\(", text):
         return "dbt"
-    code = _REMARKS.sub(" ", text)
+    code = _REMARKS.sub(" ", text).upper()
+    if dialect == "hana" or (dialect == DEFAULT and any(sign in code for sign in _HANA_SIGNS)):
+        return ""  # The default reads it, and it has T-SQL's #tables and TOP.
     for name, (relatives, signs) in _SIGNS.items():
-        if dialect not in (name, *relatives) and re.search(signs, code, re.IGNORECASE | re.MULTILINE):
+        if dialect not in (name, *relatives) and re.search(signs, code, re.MULTILINE):
             return name
     return ""

@@ -1,31 +1,61 @@
 """Reads the SQL files of a folder, or one file."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import partial
 from pathlib import Path
+from xml.etree import ElementTree
 
+from bearings import cache
 from bearings.errors import UserError
 from bearings.settings.lineage import LineageSource
-from bearings.text import decode, sendable
+from bearings.text import sendable
 from bearings.wording import counted, listed
 from bearings_graph.code_files import bytes_of, encoding_notice
+from bearings_graph.fingerprint import fingerprint
 from bearings_graph.reading import Reading
-from bearings_graph.sql.cache import ScriptCache
-from bearings_graph.sql.dialects import DEFAULT, dialect_named, other_dialect
-from bearings_graph.sql.joining import join
-from bearings_graph.sql.script import Script
+from bearings_graph.sql import MODEL_SUFFIXES, is_sql, sql_files
+from bearings_graph.sql.dialects import DEFAULT
+from bearings_graph.sql.facts import Flow, Library, Node, Note, Script
+from bearings_graph.sql.linking import libraries_of, link
+from bearings_graph.sql.workers import Job, read_scripts
+
+_HOLDS_A_LOAD = re.compile(
+    rb"\b(?:insert\s+(?:into|overwrite)|merge\s+into|create\s+(?:\w+\s+){0,3}(?:table|view))\s[^;]{0,5000}?"
+    rb"\b(?:select|using)\s|\.(?:saveAsTable|insertInto|to_sql)\(",
+    re.IGNORECASE,
+)
 
 
 def read_sql(source: LineageSource, files: list[Path], report: Callable[[str], None]) -> Reading:
-    if not files:
-        raise UserError(f"{source.path} holds no SQL files. Name a folder of .sql files, or one file of lineage.")
     reading = Reading(source.path.name, "sql", unit="statement")
-    cache = ScriptCache(source)
-    scripts: dict[str, Script] = {}
-    for done, file in enumerate(files):
-        report(f"{done} of {counted(len(files), 'SQL file')} in {reading.label}")
-        name = sendable(file.name if file == source.path else file.relative_to(source.path).as_posix())
+    contents = dict(_contents(source, files, reading))
+    if not contents and not reading.unread:
+        raise UserError(f"{source.path} holds no SQL files. Name a folder of .sql files, or one file of lineage.")
+
+    def progress(left: int) -> None:
+        report(f"{len(contents) - left} of {counted(len(contents), 'SQL file')} in {reading.label}")
+
+    scripts = _scripts(source, contents, {name: {} for name in contents}, progress)
+    # Only now is it known which routines depend on their arguments. The files that call those are read with them.
+    scripts |= _scripts(source, contents, libraries_of(scripts), progress)
+    link(scripts, reading, may_be_hana=bool(re.search("(?i)^$|hana|script", source.dialect)))
+    reading.summary.append(f"{counted(len(scripts), 'SQL file')}, read as {source.dialect or DEFAULT}")
+    reading.notices += _notices(scripts, source)
+    return reading
+
+
+def libraries_in(source: LineageSource) -> dict[str, Library]:
+    """The routines that `read_sql` reads in place, by the file that calls them."""
+    files = sql_files(source.path) if source.path.is_dir() else [source.path]
+    contents = dict(_contents(source, files, Reading("", "sql")))
+    return libraries_of(_scripts(source, contents, {name: {} for name in contents}, lambda left: None))
+
+
+def _contents(source: LineageSource, files: list[Path], reading: Reading) -> Iterator[tuple[str, bytes]]:
+    """The SQL files, by their paths inside the folder. Other files that hold lineage are reported."""
+    for file in files:
+        name = sendable("/".join(file.parts[len(source.path.parts) :]) or file.name)
         try:
             content = bytes_of(file)
         except (OSError, UserError) as error:
@@ -33,26 +63,42 @@ def read_sql(source: LineageSource, files: list[Path], report: Callable[[str], N
                 raise
             reading.unread.append(f"{name}: {error.strerror if isinstance(error, OSError) else error}")
         else:
-            scripts[name] = cache.script(content, partial(_parse, source))
-    cache.drop_unused()
-    join(scripts, reading)
-    reading.summary.append(f"{counted(len(scripts), 'SQL file')}, read as {source.dialect or DEFAULT}")
-    reading.notices += _notices(scripts, source)
-    return reading
+            if is_sql(name) or file == source.path:
+                yield name, content
+            elif name.lower().endswith(MODEL_SUFFIXES) or _HOLDS_A_LOAD.search(content):
+                reading.unread.append(f"{name}: it may load tables, but files of this kind are not read")
 
 
-def _parse(source: LineageSource, content: bytes) -> Script:
-    from bearings_graph.sql.walking import read_script
+def _scripts(
+    source: LineageSource, contents: dict[str, bytes], libraries: dict[str, Library], progress: Callable[[int], None]
+) -> dict[str, Script]:
+    """Of the files that `libraries` names. Only those that are not in the cache are parsed."""
+    scripts, jobs = {}, {}
+    for name, library in libraries.items():
+        key = fingerprint(source, contents[name], repr(library))
+        if name.lower().endswith(".hdbcalculationview"):
+            scripts[name] = _calculation_view(contents[name])
+        elif script := cache.load(key, Script):
+            scripts[name] = script
+        else:
+            jobs[name, key] = Job(contents[name], source.dialect, source.encoding, library)
+    for done, ((name, key), script) in enumerate(read_scripts(jobs), 1):
+        cache.save(key, script)
+        scripts[name] = script
+        progress(len(jobs) - done)
+    return {name: scripts[name] for name in libraries}
 
-    dialect = dialect_named(source.dialect)
-    decoded = decode(content, source.encoding)
-    text = decoded.text.replace("\r\n", "\n").replace("\r", "\n")
-    if "\0" in text[:1000]:
-        return Script(unread=[(1, "the file is not text, or is UTF-16 with no byte order mark. Save it as UTF-8")])
-    script = read_script(text, dialect)
-    script.looks_like = other_dialect(text, dialect)
-    script.code_page = "" if decoded.is_unicode else decoded.encoding
-    return script
+
+def _calculation_view(content: bytes) -> Script:
+    """HANA's graphical view, which lists its sources."""
+    try:
+        view = ElementTree.fromstring(content)
+    except (ElementTree.ParseError, ValueError, LookupError):
+        view = ElementTree.Element("")
+    name, sources = view.get("id"), [each.findtext("resourceUri", "").strip() for each in view.iter("DataSource")]
+    if not name or not sources or not all(sources):
+        return Script(notes={Note("unread", "the sources of this calculation view are not understood", line=1)})
+    return Script([Flow(Node(name), [Node(each) for each in sources], 1, "")], {name})
 
 
 def _notices(scripts: dict[str, Script], source: LineageSource) -> Iterator[str]:

@@ -1,54 +1,33 @@
-"""What one SQL file says, whatever its name and its neighbours."""
+"""Reads one file, from its bytes to its `Script`."""
 
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
-
-from bearings_graph.sql.tokens import Tokens
-
-OWN_TABLE = ""  # The target of a bare SELECT: the table that the file is named after.
-
-DYNAMIC = "dynamic SQL, whose tables are known only when it runs"
-GAP = "${?}"  # In dynamic SQL, a part that the code does not write out. It is read as a template.
-
-
-class NotUnderstood(Exception):
-    """A statement may move data, in a way that cannot be followed. The message says why."""
-
-    def __init__(self, reason: str, known: Tokens | None = None) -> None:
-        super().__init__(reason)
-        self.known = known or []  # SQL that it runs, which is still worth reading.
+from bearings.text import decode
+from bearings_graph.sql.contraction import contract
+from bearings_graph.sql.dialects import dialect_named, other_dialect
+from bearings_graph.sql.dynamic import expand
+from bearings_graph.sql.facts import Branch, Library, Note, Place, Routine, Script, Statement
+from bearings_graph.sql.lexer import tokenize
+from bearings_graph.sql.splitter import split
+from bearings_graph.sql.statements import with_facts
 
 
-class Source(NamedTuple):
-    """Where rows come from: a table, a routine's result, or the tables whose triggers call a routine."""
-
-    name: str
-    kind: Literal["table", "result", "trigger"] = "table"
-    variable: str = ""  # Set when only a single value comes from there, in this variable.
-
-
-class Flow(NamedTuple):
-    target: str
-    sources: list[Source]
-    line: int
-    routine: str
+def read_script(content: bytes, dialect: str, encoding: str, library: Library) -> Script:
+    decoded, dialect = decode(content, encoding), dialect_named(dialect)
+    if "\0" in decoded.text[:1000]:
+        return _unread("the file is not text, or is UTF-16 with no byte order mark. Save it as UTF-8")
+    try:
+        script = contract(facts_of(decoded.text, dialect, library))
+    except RecursionError:
+        return _unread("the file is nested too deeply")
+    script.looks_like = other_dialect(decoded.text.replace("\r", "\n"), dialect)
+    script.code_page = "" if decoded.is_unicode else decoded.encoding
+    return script
 
 
-@dataclass
-class Script:
-    flows: list[Flow] = field(default_factory=list)
-    tables: set[str] = field(default_factory=set)  # Those that it creates or loads.
-    has_other_work: bool = False  # It calls or defines a routine, or copies a file.
-    descriptions: dict[str, str] = field(default_factory=dict)
-    temporaries: set[str] = field(default_factory=set)
-    results: dict[str, list[Source]] = field(default_factory=dict)  # For each routine, what it returns.
-    triggers: dict[str, list[Source]] = field(default_factory=dict)  # For each trigger function, its tables.
-    includes: list[tuple[int, str]] = field(default_factory=list)  # Line and path of each script that it runs.
-    unread: list[tuple[int, str]] = field(default_factory=list)  # Line and reason.
-    looks_like: str = ""  # Another dialect than the one that it was read as, or "dbt".
-    code_page: str = ""  # Empty for Unicode.
+def facts_of(text: str, dialect: str, library: Library) -> list[Statement]:
+    tokens = tokenize(text.replace("\r\n", "\n").replace("\r", "\n"), dialect)
+    statements = split(tokens, Place(dialect, Routine(), (Branch(),)))
+    return expand([with_facts(statement) for statement in statements], library)
 
-    @property
-    def is_one_query(self) -> bool:
-        """Whether a bare SELECT is all its work. In any other script, a SELECT only shows or checks something."""
-        return len(self.flows) == 1 and not self.tables and not self.has_other_work
+
+def _unread(reason: str) -> Script:
+    return Script(notes={Note("unread", reason, line=1)})

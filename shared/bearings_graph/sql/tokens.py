@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 Kind = Literal["word", "quoted", "string", "variable", "template", "number", "symbol", "command", "unclosed"]
@@ -15,7 +16,7 @@ class Token(NamedTuple):
     text: str
     word: str  # For matching: a symbol, a word in upper case, `'` for a string, `?` for what cannot be a keyword.
     line: int
-    spaced: bool = True  # Whether anything stands between it and the token before.
+    space: str = " "  # What stands between it and the token before, comments too.
 
     @property
     def is_name(self) -> bool:
@@ -41,7 +42,7 @@ def word(tokens: Tokens, index: int) -> str:
 
 def phrase(tokens: Tokens, start: int = 0, length: int = 12) -> str:
     """The words from `start` on, each followed by a space, for a regular expression to look at."""
-    return "".join(token.word + " " for token in tokens[max(start, 0) : start + length])
+    return "".join([token.word + " " for token in tokens[max(start, 0) : start + length]])
 
 
 def says(tokens: Tokens, index: int, pattern: str) -> bool:
@@ -50,7 +51,7 @@ def says(tokens: Tokens, index: int, pattern: str) -> bool:
 
 
 def has(tokens: Tokens, *words: str) -> bool:
-    return any(token.word in words for token in tokens)
+    return not set(words).isdisjoint(map(attrgetter("word"), tokens))
 
 
 def outside_brackets(tokens: Tokens, start: int = 0) -> Iterator[int]:
@@ -74,10 +75,14 @@ def after_brackets(tokens: Tokens, index: int) -> int:
     return find(tokens, {")"}, index) + 1 if word(tokens, index) == "(" else index
 
 
-def comma_separated(tokens: Tokens) -> Iterator[Tokens]:
+def inside_brackets(tokens: Tokens, index: int) -> Tokens:
+    return tokens[index + 1 : after_brackets(tokens, index) - 1]
+
+
+def separated(tokens: Tokens, separators: Container[str] = (",",)) -> Iterator[Tokens]:
     start = 0
     while start < len(tokens):
-        end = find(tokens, {","}, start)
+        end = find(tokens, separators, start)
         if end > start:
             yield tokens[start:end]
         start = end + 1
@@ -90,7 +95,7 @@ def name_at(tokens: Tokens, index: int) -> tuple[str, int]:
         name += tokens[index].value
         index += 1
         # BigQuery allows a hyphen in a project's name, and T-SQL an empty part between dots.
-        if word(tokens, index) != "." and (word(tokens, index) != "-" or tokens[index].spaced):
+        if word(tokens, index) != "." and (word(tokens, index) != "-" or tokens[index].space):
             break
         while word(tokens, index) in (".", "-") or (index < len(tokens) and tokens[index].kind == "number"):
             name += tokens[index].text
@@ -99,14 +104,15 @@ def name_at(tokens: Tokens, index: int) -> tuple[str, int]:
 
 
 def text_of(tokens: Tokens) -> str:
-    """The tokens as SQL. Two words that cutting and pasting has brought together stay two."""
-    parts = [""]
-    for token in tokens:
-        is_joined = token.kind == "word" and re.match(r"\w", parts[-1][-1:])
-        parts.append(" " * bool(token.spaced or is_joined) + token.text)
-    return "".join(parts).strip()
+    """The tokens as SQL on one line, without comments."""
+    return "".join([" " + token.text if token.space else token.text for token in tokens]).strip()
+
+
+def source_of(tokens: Tokens) -> str:
+    """The tokens as they were written."""
+    return "".join(token.space + token.text for token in tokens).removeprefix(tokens[0].space)
 
 
 def keywords(text: str) -> Tokens:
-    """Tokens to put into a statement."""
-    return [Token("word", each, each, 0) for each in text.split()]
+    """Tokens to put into a statement. Each ends in a space, so as not to join the word after it."""
+    return [Token("word", each + " ", each, 0) for each in text.split()]

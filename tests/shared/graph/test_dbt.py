@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from bearings.errors import UserError
+from bearings_graph.reading import Column
 from tests.shared.graph.code_files import links, read, right_answer
 
 
@@ -77,3 +78,10 @@ def test_a_real_manifest_gives_its_right_answer(real_data, name):
     expected = {">".join(node_id.split(".", 2)[2] for node_id in link.split(">")) for link in right_answer(file)}
     reading = read(file)
     assert (links(reading), reading.unread) == (expected, [])
+
+
+def test_columns_keep_their_descriptions_and_odd_ones_cost_no_link():
+    columns = {"id": {"name": "id", "description": "The\norder", "data_type": "int"}, "odd": None}
+    reading = read_manifest(node("model.p.a", columns=columns), node("model.p.b", "model.p.a", columns=[1]))
+    assert reading.details["a"].columns == [Column("id", "int", description="The order")]
+    assert links(reading) == {"a>b"}

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from bearings.errors import UserError
+from bearings_graph.reading import Column, ColumnLink, Details
 from tests.shared.graph.code_files import links, read, right_answer
 
 
@@ -84,3 +85,54 @@ def test_real_events_give_their_right_answer(real_data, name):
     file = real_data / "openlineage" / name
     reading = read(file)
     assert (links(reading), reading.unread) == (right_answer(file), [])
+
+
+def dataset(name, **others):
+    return {"namespace": "db", "name": name, **others}
+
+
+@pytest.mark.parametrize("holder", ["job", "run"])
+def test_a_lineage_facet_says_which_input_feeds_which_output(holder):
+    start, end = event("j", "1", "ab", "tu"), event("j", "1", "ab", "tu")
+    entries = [
+        dataset("t", inputs=[dataset("a"), dataset("extract", type="JOB")]),
+        dataset("u", fields={"n": {"inputs": [dataset("b", field="m")]}}),
+        dataset("j", type="JOB", inputs=[dataset("a")]),
+    ]
+    end[holder]["facets"] = {"lineage": {"entries": entries}}
+    reading = read_text(as_lines([start, end]))
+    assert links(reading) == {"a>t", "b>u"}
+    assert reading.details["u"].column_links == [ColumnLink("n", "b", "m")]
+
+
+def test_a_dataset_may_state_its_own_lineage():
+    view = dataset("v", facets={"lineage": {"inputs": [dataset("a")]}})
+    assert links(read_text(as_lines([{"dataset": view}]))) == {"a>v"}
+
+
+def test_a_folder_is_the_table_that_its_symlink_names_in_any_event():
+    events = [event("one", "1", "a", ["file|/lake/t"]), event("two", "2", "t", "u"), event("x", "3", ["file|/lake/t"])]
+    events[2]["inputs"][0]["facets"] = {"symlinks": {"identifiers": [dataset("t", type="TABLE")]}}
+    assert links(read_text(as_lines(events))) == {"a>t", "t>u"}
+
+
+def test_columns_come_from_the_schema_and_the_column_facet():
+    inputs = [
+        dataset("a", field="x", transformations=[{"type": "DIRECT", "description": "sum(x)"}]),
+        dataset("a", field="day", transformations=[{"type": "INDIRECT", "subtype": "FILTER"}]),
+    ]
+    load = event("j", "1", "a", "t")
+    load["outputs"][0]["facets"] = {
+        "schema": {"fields": [{"name": "n", "type": "int", "description": "Total"}]},
+        "columnLineage": {"fields": {"n": {"inputFields": inputs}}},
+    }
+    assert read_text(as_lines([load, load])).details == {
+        "t": Details([Column("n", "int", description="Total")], [ColumnLink("n", "a", "x", "sum(x)")])
+    }
+
+
+def test_one_page_of_events_is_said_to_be_partial():
+    page = {"events": [event("j", "1", "a", "t")]}
+    assert read_text(json.dumps(page | {"totalCount": 1})).notices == []
+    (notice,) = read_text(json.dumps(page | {"totalCount": 250})).notices
+    assert "partial, one page with 1 of 250 events" in notice

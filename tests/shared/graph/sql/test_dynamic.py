@@ -1,20 +1,24 @@
-"""SQL in strings gives the links that are written out in it, never a guess, and is always reported."""
+"""A string with gaps gives the links that are written out in it, never a guess, and is reported."""
 
 import pytest
 
 from tests.shared.graph.code_files import links, read_files
 
 POSTGRES = {
-    "in a variable": ("q := 'INSERT INTO t SELECT * FROM a'; EXECUTE q", "a>t"),
-    "a value is joined in": ("EXECUTE 'INSERT INTO t SELECT * FROM a WHERE d = ''' || d || ''''", "a>t"),
-    "format": ("EXECUTE format('INSERT INTO %I SELECT * FROM %2$s WHERE d > %L', 't', 's.a', d)", "s.a>t"),
-    "a name in a variable": ("n := 's.t'; EXECUTE concat('CREATE TABLE ', n, E'\\nAS TABLE a')", "a>s.t"),
     "a name that is looked up": ("n := 't'; SELECT f() INTO n; EXECUTE 'INSERT INTO ' || n || '(i) TABLE a'", ""),
     "parts of names": ("EXECUTE 'INSERT INTO t SELECT * FROM a, b_' || n || ', ' || s || '.c, \"' || q || '\"'", "a>t"),
     "a gap that may hold ctes": ("EXECUTE 'INSERT INTO t ' || ctes || ' SELECT * FROM c'", ""),
     "rewritten": ("q := 'INSERT INTO t TABLE xx'; q := replace(q, 'xx', n); EXECUTE q", ""),
     "a temp table": ("EXECUTE 'CREATE TEMP TABLE w AS TABLE a LIMIT ' || n; INSERT INTO t TABLE w", "a>t"),
-    "bound rows": ("FOR r IN TABLE a LOOP EXECUTE 'INSERT INTO t SELECT $1 FROM b' USING r.i; END LOOP", "b>t"),
+    "a name that a loop changes": (
+        "n := 'a'; LOOP EXECUTE 'INSERT INTO t TABLE ' || n; n := next_name(n); END LOOP",
+        "a>t",
+    ),
+    "names that branches choose together": (
+        "IF x THEN s := 'a'; n := 't'; ELSE s := 'b'; n := 'u'; END IF; EXECUTE 'INSERT INTO ' || n || ' TABLE ' || s",
+        "b>u",
+    ),
+    "a template for a function": ("q := filled('INSERT INTO t SELECT * FROM xx')", ""),
     "it runs itself": ("q := 'EXECUTE q; EXECUTE q'; EXECUTE q", ""),
     "it doubles and doubles": ("q := 'x';" + "q := q || q;" * 60 + "EXECUTE q", ""),
 }
@@ -22,7 +26,7 @@ TSQL = {
     "appended": ("DECLARE @q text = N'INSERT t ' SET @q += 'SELECT * FROM a' + CHAR(10) + @filter EXEC (@q)", "a>t"),
     "appended in two branches": (
         "SET @q = 'INSERT t SELECT * FROM ' IF @n = 1 SET @q += 'a' ELSE SET @q += 'b' EXEC sp_executesql @q",
-        "",
+        "a>t, b>t",
     ),
 }
 CASES = {name: ("postgres", f"DO $$ BEGIN {sql}; END $$", expected) for name, (sql, expected) in POSTGRES.items()} | {

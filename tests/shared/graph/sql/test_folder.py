@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from bearings.errors import UserError
 from bearings.settings.lineage import LineageSource
 from bearings_graph import code_files, kinds
-from bearings_graph.sql import walking
+from bearings_graph.sql import script
 from tests.shared.graph.code_files import links, read, read_files
 from tests.support.running import Agent, run_bearings
 
@@ -18,8 +18,8 @@ BOTH_LINKS = {"a>v", "v>w"}
 @pytest.fixture
 def parsed(monkeypatch):
     """The text of each script that is parsed."""
-    texts, read_script = [], walking.read_script
-    monkeypatch.setattr(walking, "read_script", lambda text, dialect: texts.append(text) or read_script(text, dialect))
+    texts, facts_of = [], script.facts_of
+    monkeypatch.setattr(script, "facts_of", lambda text, *others: texts.append(text) or facts_of(text, *others))
     return texts
 
 
@@ -44,8 +44,8 @@ def test_a_folder_with_no_sql_is_refused():
 
 
 def test_a_temp_table_belongs_to_its_script():
-    script = "CREATE TEMP TABLE w AS TABLE {}; INSERT INTO {} TABLE w"
-    reading = read_files({"1.sql": script.format("a", "t"), "2.sql": script.format("b", "u"), "v.sql": "TABLE w"})
+    sql = "CREATE TEMP TABLE w AS TABLE {}; INSERT INTO {} TABLE w"
+    reading = read_files({"1.sql": sql.format("a", "t"), "2.sql": sql.format("b", "u"), "v.sql": "TABLE w"})
     assert links(reading) == {"a>t", "b>u", "w>v"}
     assert "w is a temp table in 1.sql, and counts as a lasting table elsewhere" in reading.warnings
 
@@ -123,17 +123,16 @@ def test_files_that_are_not_unicode_get_one_notice():
     assert "`encoding`" in notice
 
 
-def test_only_a_changed_file_is_parsed_again(parsed, home):
+def test_only_a_changed_file_is_parsed_again(parsed):
     read_files(TWO_VIEWS)
     parsed.clear()
     assert links(read_files({"v.sql": "TABLE b"})) == {"b>v", "v>w"}
     assert parsed == ["TABLE b"]
-    assert len(list(home.glob(".bearings/cache/sql/*/*"))) == 2
 
 
 def test_another_process_uses_what_the_first_parsed_and_keeps_stderr_clean(parsed):
     read_files(TWO_VIEWS | {"bad.sql": "INSERT INTO t SELECT json_extract(j, 'bad[path') FROM"})
-    for entry in Path(".bearings").glob("cache/sql/*/*"):
+    for entry in Path(".bearings").glob("cache/readings/*"):
         entry.unlink()
     done = run_bearings("call", "get_lineage", "table=w", "--lineage", "sql")
     assert ("v <- a" in done.stdout, done.stderr) == (True, "")
@@ -142,12 +141,10 @@ def test_another_process_uses_what_the_first_parsed_and_keeps_stderr_clean(parse
     assert parsed == []
 
 
-@pytest.mark.parametrize(
-    "damage", [lambda data: b"", lambda data: data[:-9], lambda data: data.replace(b'"a"', b'"z"')]
-)
+@pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:-9], lambda data: data.replace(b"a", b"z")])
 def test_a_damaged_cache_changes_no_answer(damage, home):
     read_files(TWO_VIEWS)
-    for entry in home.glob(".bearings/cache/sql/*/*"):
+    for entry in home.glob(".bearings/cache/readings/*"):
         entry.write_bytes(damage(entry.read_bytes()))
     assert links(read("sql")) == BOTH_LINKS
 
@@ -159,9 +156,11 @@ def test_a_home_that_cannot_be_written_changes_no_answer(home):
 
 def test_progress_counts_the_files():
     read_files(TWO_VIEWS)
+    Path("sql/x.sql").write_text("TABLE w", encoding="utf-8")
+    Path("sql/y.sql").write_text("TABLE x", encoding="utf-8")
     progress = []
     kinds.read(LineageSource(path=Path("sql").resolve()), progress.append)
-    assert progress == ["0 of 2 SQL files in sql", "1 of 2 SQL files in sql"]
+    assert progress == ["3 of 4 SQL files in sql", "4 of 4 SQL files in sql"]
 
 
 def test_a_file_over_the_limit_costs_only_itself(monkeypatch):
@@ -188,5 +187,6 @@ PIECES = """CREATE PROCEDURE FUNCTION TRIGGER TABLE VIEW AS BEGIN END IF THEN FO
 @settings(max_examples=400)
 @given(st.lists(st.sampled_from([*PIECES, "\nGO\n"]), max_size=14), st.sampled_from(["postgres", "tsql", "oracle"]))
 def test_no_jumble_harms_the_statement_before_it(pieces, dialect):
-    script = walking.read_script("INSERT INTO t SELECT * FROM s;\n" + " ".join(pieces), dialect)
-    assert (script.flows[0].target, script.flows[0].sources[0].name) == ("t", "s")
+    sql = "INSERT INTO t SELECT * FROM s;\n" + " ".join(pieces)
+    flow, *_ = script.read_script(sql.encode(), dialect, "utf-8", {}).flows
+    assert (flow.target.name, flow.sources[0].name) == ("t", "s")

@@ -358,7 +358,6 @@ def test_a_script_gives_exactly_its_links(dialect, sql, expected):
         ("postgres", "DO $$ BEGIN EXECUTE format('INSERT INTO %I SELECT * FROM x', n); END $$", "dynamic SQL"),
         ("postgres", "DO $$ BEGIN FOR r IN EXECUTE q LOOP NULL; END LOOP; END $$", "dynamic SQL"),
         ("postgres", "DO $$ BEGIN FOR r IN SELECT * FROM x LOOP CALL p(r.i); END LOOP; END $$", "handed to p"),
-        ("postgres", "CALL run('INSERT INTO v SELECT * FROM x')", "dynamic SQL"),
         ("postgres", "DO LANGUAGE plpython3u $$ plpy.execute(q) $$", "plpython3u"),
         ("postgres", "CREATE VIEW v AS SELECT * FROM elsewhere(1)", "elsewhere"),
         ("postgres", "CREATE RULE r AS ON INSERT TO x DO INSERT INTO v VALUES (new.i)", "not read"),
@@ -381,9 +380,9 @@ def test_a_script_gives_exactly_its_links(dialect, sql, expected):
         ("tsql", "EXEC sys.sp_executesql @sql, N'@i int', 1", "dynamic SQL"),
         ("tsql", "INSERT v EXEC elsewhere", "elsewhere"),
         ("tsql", "INSERT v SELECT * FROM #callers", "#callers"),
-        ("tsql", "INSERT v SELECT * FROM OPENQUERY(far, 'SELECT * FROM x')", "OPENQUERY"),
+        ("postgres", "INSERT INTO v SELECT * FROM dblink('far', q) x (i int)", "dynamic SQL"),
         ("oracle", "BEGIN EXECUTE IMMEDIATE 'INSERT INTO ' || n || ' SELECT * FROM x'; END", "dynamic SQL"),
-        ("oracle", "UPDATE (SELECT x.i, y.j FROM x JOIN y ON 1 = 1) SET i = j", "not understood"),
+        ("oracle", "UPDATE (SELECT x.i, y.j FROM x JOIN y ON 1 = 1) SET k = j", "which table it changes"),
     ],
 )
 def test_what_cannot_be_followed_is_reported_and_costs_only_itself(dialect, statement, reason):
@@ -396,7 +395,7 @@ def test_what_cannot_be_followed_is_reported_and_costs_only_itself(dialect, stat
 
 
 def test_a_temp_table_that_is_read_above_where_it_is_filled_is_reported():
-    sql = "CREATE TABLE #w (i int) WHILE 1 = 1 BEGIN\nINSERT t SELECT * FROM #w\nINSERT #w SELECT * FROM a END"
-    assert read_files({"job.sql": sql}, dialect="tsql").unread == [
-        "job.sql, line 3: these rows of #w are not followed back to line 2, which reads it"
+    sql = "CREATE TEMP TABLE w (i int);\nCREATE TEMP VIEW v AS TABLE w;\nINSERT INTO w TABLE a"
+    assert read_files({"job.sql": sql}).unread == [
+        "job.sql, line 3: these rows of w are not followed back to line 2, which reads it: INSERT INTO w TABLE a"
     ]

@@ -6,12 +6,9 @@ data, and commands for the client that runs them.
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from typing import cast
 
-from sqlglot import Dialect
-
-from bearings_graph.sql.dialects import MYSQL_FAMILY
+from bearings_graph.sql.dialects import MYSQL_FAMILY, grammar_of
 from bearings_graph.sql.tokens import BATCH_END, COMMAND, Kind, Token, Tokens
 
 _PLACEHOLDER = (
@@ -40,9 +37,8 @@ def tokenize(text: str, dialect: str, first_line: int = 1) -> Tokens:
     return tokens
 
 
-@cache
 def _pattern(dialect: str) -> re.Pattern[str]:
-    rules = Dialect.get_or_raise(dialect).tokenizer_class
+    rules = grammar_of(dialect).tokenizer_class
     escaped = r"'(?:[^'\\]++|\\(?s:.)|'')*+'"
     strings = [
         r"(?s:'''.*?'''|\"\"\".*?\"\"\")" if "'''" in rules.QUOTES else "",
@@ -54,55 +50,58 @@ def _pattern(dialect: str) -> re.Pattern[str]:
     ]
     line_comments = "|".join(re.escape(start) for start in rules.COMMENTS if isinstance(start, str))
     bracketed = r"|\[(?:[^\]\n]|\]\])+\]" if ("[", "]") in rules.IDENTIFIERS else ""
-    kinds = {
+    skipped = (
+        rf"[\s\ufeff\u200b\x1a]+|(?:{line_comments}).*|(?s:\{{#.*?#\}}|\{{%.*?%\}})"
+        r"|\{\{-?\s*config\s*\((?s:.*?)\)\s*-?\}\}" + (r"|/\*!\d*|\*/" if dialect in MYSQL_FAMILY else "")
         # MySQL runs what stands in /*!50001 ... */, and its dumps define views so.
-        "skip": rf"\s+|[\ufeff\u200b\x1a]|(?:{line_comments}).*|(?s:\{{#.*?#\}}|\{{%.*?%\}})"
-        + (r"|/\*!\d*|\*/" if dialect in MYSQL_FAMILY else "")
-        + r"|\{\{-?\s*config\s*\((?s:.*?)\)\s*-?\}\}",
+    )
+    kinds = {
         "comment": r"/\*",
         "string": "|".join(filter(None, strings)),
         "template": rf"\w*+{_PLACEHOLDER}(?:\w|{_PLACEHOLDER})*"
         r"|(?<![\w:\])\"]):(?:[^\W\d]\w*|\"\w+\"|'\w+')|@\w+(?=\.)",
         "quoted": rf"\"(?:[^\"\n]|\"\")+\"|`[^`\n]+`{bracketed}",
         "number": r"\d+(?:\.(?!\.)\d*)?(?:[eE][+-]?\d+)?(?!\w)",
-        "word": r"\#{0,2}\w(?:[\w\#]|\$(?!\$))*",
-        "variable": r"@@?[\w\#$]+",
+        "word": r"\#{0,2}\w(?:[\w\#]++|\$(?!\$))*",
+        "variable": r"@@?[\w\#$]+|\$\d+",
         "command": r"\\(?:copy\b.*|[a-zA-Z!].*)",
         "unclosed": r"['\"]",
-        "symbol": r":=|::|\|\||<<|>>|\S",
+        "symbol": r":=|::|=>|\|\||<<|>>|\S",
     }
-    return re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in kinds.items()))
+    return re.compile(f"(?:{skipped})*+(?:" + "|".join(f"(?P<{kind}>{each})" for kind, each in kinds.items()) + ")")
 
 
 class _Lexer:
     def __init__(self, text: str, dialect: str, first_line: int, *, wary: bool) -> None:
         self._text, self._dialect, self._wary = text, dialect, wary
-        self._pattern = _pattern(dialect)
-        self._nests_comments = Dialect.get_or_raise(dialect).tokenizer_class.NESTED_COMMENTS and dialect != "oracle"
-        self._position, self._line = 0, first_line
+        self._nests_comments = grammar_of(dialect).tokenizer_class.NESTED_COMMENTS and dialect != "oracle"
         self._previous = Token("symbol", "", BATCH_END, first_line - 1)
         self._delimiter = ""
 
     def tokens(self) -> Iterator[Token]:
-        spaced = True
-        while self._position < len(self._text):
-            start = self._position
-            kind, end, word = self._special() or self._ordinary()
-            text = self._text[start:end]
-            if kind != "skip":
-                self._previous = Token(cast(Kind, kind), "(0)" if word == "<ROWS>" else text, word, self._line, spaced)
-                yield self._previous
-            spaced = kind == "skip"
-            self._position, self._line = end, self._line + text.count("\n")
+        text, match = self._text, _pattern(self._dialect).match
+        position = previous_start = previous_end = 0
+        line = self._previous.line + 1
+        while (found := match(text, position)) and (kind := found.lastgroup):
+            start, position = found.span(kind)
+            if kind == "comment" and (position := self._comment_end(start)) > start + 2:
+                continue
+            line += text.count("\n", previous_start, start)
+            special = self._special(start, starts_line=line != self._previous.line)
+            kind, position, word = special or self._ordinary(kind, start, position)
+            written = "(0)" if word == "<ROWS>" else text[start:position]
+            self._previous = Token(cast(Kind, kind), written, word, line, text[previous_end:start])
+            yield self._previous
+            previous_start, previous_end = start, position
 
-    def _special(self) -> tuple[str, int, str] | None:
+    def _special(self, start: int, *, starts_line: bool) -> tuple[str, int, str] | None:
         """Kind, end and word of what the client takes for itself, and of data, which may be most of a file."""
-        text, start, previous = self._text, self._position, self._previous
-        if previous.word == "VALUES" and (found := _PLAIN_ROWS.match(text, start)):
+        text, previous = self._text, self._previous.word
+        if previous == "VALUES" and (found := _PLAIN_ROWS.match(text, start)):
             return "symbol", found.end(), "<ROWS>"
         if self._delimiter and text.startswith(self._delimiter, start):
             return "symbol", start + len(self._delimiter), BATCH_END
-        if previous.line == self._line or text[start].isspace():
+        if not starts_line:
             return None
         if found := _DELIMITER.match(text, start):
             self._delimiter = found[1].strip(";")
@@ -111,7 +110,7 @@ class _Lexer:
             return "symbol", found.end(), BATCH_END
         if found := _COPY_DATA.match(text, start):
             return "symbol", found.end(), ";"
-        if previous.word in (";", BATCH_END, COMMAND):
+        if previous in (";", BATCH_END, COMMAND):
             found = (_SQLPLUS if self._dialect == "oracle" else _SQLCMD_OR_BTEQ).match(text, start)
         return ("command", found.end(), COMMAND) if found else None
 
@@ -120,23 +119,20 @@ class _Lexer:
             return self._dialect == "oracle" or self._previous.word in (";", "END")
         return self._previous.word not in (",", "SELECT", "AS")
 
-    def _ordinary(self) -> tuple[str, int, str]:
-        found = self._pattern.match(self._text, self._position)
-        assert found and found.lastgroup, "every character starts some kind of token"
-        kind, text = found.lastgroup, found[0]
-        if kind == "comment":
-            return self._comment()
-        if kind == "string" and self._wary and text[0] != "$" and re.search(r";[ \t]*\n|\n\s*GO\s*\n", text):
-            return "unclosed", self._position + 1, "?"
+    def _ordinary(self, kind: str, start: int, end: int) -> tuple[str, int, str]:
+        text = self._text[start:end]
         if kind == "symbol" or (kind == "word" and self._previous.word != "."):
-            return kind, found.end(), text.upper()
-        return kind, found.end(), {"string": "'", "command": COMMAND}.get(kind, "?")
+            return kind, end, text.upper()
+        is_suspect = kind == "string" and self._wary and text[0] != "$" and re.search(r";[ \t]*\n|\n\s*GO\s*\n", text)
+        if is_suspect or kind == "comment":
+            return "unclosed", start + 1, "?"
+        return kind, end, {"string": "'", "command": COMMAND}.get(kind, "?")
 
-    def _comment(self) -> tuple[str, int, str]:
+    def _comment_end(self, start: int) -> int:
+        """The position past the comment, or 1 if it has no end."""
         depth = 0
-        for mark in _COMMENT_MARK.finditer(self._text, self._position) if self._nests_comments else ():
+        for mark in _COMMENT_MARK.finditer(self._text, start) if self._nests_comments else ():
             depth += 1 if mark[0] == "/*" else -1
             if not depth:
-                return "skip", mark.end(), ""
-        end = self._text.find("*/", self._position + 2)
-        return ("skip", end + 2, "") if end >= 0 else ("unclosed", self._position + 2, "?")
+                return mark.end()
+        return self._text.find("*/", start + 2) + 2

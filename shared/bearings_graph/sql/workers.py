@@ -1,0 +1,97 @@
+"""Parses many files on several cores. Run as a module, it is one of the workers.
+
+`multiprocessing` would give its children our stdin and stdout, which carry the protocol. A worker has pipes of its own,
+and ends as soon as its stdin does, so it cannot outlive us.
+"""
+
+import gc
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from queue import SimpleQueue
+from typing import NamedTuple, TypeVar
+
+from bearings_graph.sql.facts import Library, Script
+
+_K = TypeVar("_K")
+BYTES_PER_WORKER = 300_000  # With less, starting one takes longer than it saves.
+_MOST_WORKERS = 4
+
+
+class Job(NamedTuple):
+    content: bytes
+    dialect: str
+    encoding: str
+    library: Library
+
+
+def read_scripts(jobs: dict[_K, Job]) -> Iterator[tuple[_K, Script]]:
+    """Each job's key and result, as they come. What a worker fails to do is done here, where its error shows."""
+    size = sum(len(job.content) for job in jobs.values())
+    count = min(os.cpu_count() or 1, _MOST_WORKERS, len(jobs), size // BYTES_PER_WORKER)
+    left = dict(jobs)
+    waiting = sorted(left.items(), key=lambda item: len(item[1].content))
+    results: SimpleQueue[tuple[_K, Script] | None] = SimpleQueue()
+    workers = [
+        threading.Thread(target=_drive, args=[waiting, results], daemon=True) for _ in range(count * (count > 1))
+    ]
+    for worker in workers:
+        worker.start()
+    for _ in workers:
+        for key, script in iter(results.get, None):
+            del left[key]
+            yield key, script
+    yield from ((key, _read(job)) for key, job in left.items())
+
+
+def _drive(waiting: list[tuple[_K, Job]], results: SimpleQueue[tuple[_K, Script] | None]) -> None:
+    with ExitStack() as stack:
+        stack.callback(results.put, None)
+        stack.enter_context(suppress(OSError, EOFError, IndexError, pickle.UnpicklingError))
+        worker = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        stack.enter_context(worker)
+        while worker.stdin and worker.stdout:
+            key, job = waiting.pop()
+            pickle.dump(tuple(job), worker.stdin)
+            worker.stdin.flush()
+            results.put((key, pickle.load(worker.stdout)))
+
+
+def _read(job: Job) -> Script:
+    from bearings_graph.sql.script import read_script
+
+    return read_script(*job)
+
+
+def _serve() -> None:
+    jobs: SimpleQueue[Job] = SimpleQueue()
+
+    def listen() -> None:
+        try:
+            while True:
+                jobs.put(Job(*pickle.load(sys.stdin.buffer)))
+        finally:
+            os._exit(0)
+
+    gc.set_threshold(50_000)  # A statement's tree should be garbage by the time it is first looked at.
+    threading.Thread(target=listen, daemon=True).start()
+    try:
+        while True:
+            pickle.dump(_read(jobs.get()), sys.stdout.buffer)
+            sys.stdout.buffer.flush()
+    finally:
+        os._exit(1)
+
+
+if __name__ == "__main__":
+    _serve()
