@@ -1,9 +1,9 @@
 """Both sides as views of canonical text. How the extract writes its values is settled once, and never guessed."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from importlib.resources import files
+from statistics import mode
 
 from bearings.errors import UserError
 from bearings_warehouse.comparison.columns import Pair, Plan
@@ -12,11 +12,11 @@ from bearings_warehouse.model import Kind
 from bearings_warehouse.scratch import Scratch
 
 _SAMPLE = 1_000
-_DAY_AND_MONTH = r"\s*(\d\d?)[/-](\d\d?)[/-]\d{4}"
+_SLASHED = r"^ *(\d\d?)[/-](\d\d?)[/-]\d{4}"
 # For each kind, the macros of canonical.sql that read a value of the extract, and one of the table.
 _READERS = {
-    Kind.TEXT: ("coalesce({x}, '')", "coalesce({x}, '')"),
-    Kind.OTHER: ("coalesce({x}, '')", "coalesce({x}, '')"),
+    Kind.TEXT: ("plain_text({x})", "plain_text({x})"),
+    Kind.OTHER: ("plain_text({x})", "plain_text({x})"),
     Kind.DECIMAL: ("written_decimal({x}, '{mark}')", "stored_decimal({x})"),
     Kind.FLOAT: ("written_float({x}, '{mark}')", "written_decimal({x}, '.')"),
     Kind.DATE: ("written_moment({x}, {month_first})", "coalesce({x}, '')"),
@@ -40,7 +40,7 @@ def readers_of(plan: Plan, extract: Extract, numbers: str, scratch: Scratch) -> 
     for number, pair in enumerate(plan.pairs):
         options = {
             "mark": "." if pair.position in extract.typed else mark,
-            "month_first": month_first,
+            "month_first": "NULL" if month_first is None else month_first,
             "is_flag": pair.column.kind is Kind.BOOLEAN and formats.is_flag(pair),
         }
         read_written, read_stored = _READERS[pair.column.kind]
@@ -58,31 +58,30 @@ class _Formats:
     def decimal_mark(self, pairs: Sequence[Pair], numbers: str) -> str:
         point, comma = (f"fits(trim(value), number_form('{mark}'))" for mark in ".,")
         has_mark = "(contains(value, '.') OR contains(value, ','))"
+        if not (marked := self._sample(pairs, f"{has_mark} AND ({point} OR {comma})")):
+            return "."
         if marks := self._sample(pairs, f"{has_mark} AND {point} <> {comma}", f"if({point}, '.', ',')"):
-            return Counter(marks).most_common()[0][0]
+            return mode(marks)
         if numbers:
             return numbers[-3]
-        if unclear := self._sample(pairs, f"{has_mark} AND {point}"):
-            raise UserError(
-                f"The numbers of {self._extract.file} are ambiguous: {unclear[0].strip()} may have thousands or "
-                'decimals. Set `database.numbers` in bearings.yaml to "1.234,56" or "1,234.56", as SAP writes them.'
-            )
-        return "."
-
-    def is_month_first(self, pairs: Sequence[Pair]) -> bool:
-        first, second = (f"try_cast(regexp_extract(value, '^{_DAY_AND_MONTH}', {n}) AS INTEGER)" for n in (1, 2))
-        is_slashed = f"regexp_matches(value, '^{_DAY_AND_MONTH}')"
-        unclear = self._sample(pairs, f"{is_slashed} AND {first} <> {second}")
-        if not unclear:
-            return False
-        if orders := self._sample(
-            pairs, f"{is_slashed} AND ({first} > 12) <> ({second} > 12)", f"({second} > 12)::TEXT"
-        ):
-            return Counter(orders).most_common()[0][0] == "true"
         raise UserError(
-            f"The dates of {self._extract.file} are ambiguous: {unclear[0].strip()} may begin with the day or the "
-            "month. Set the date format of the SAP user (transaction SU3, Defaults) to DD.MM.YYYY, and export again."
+            f"The numbers of {self._extract.file} are ambiguous: {marked[0].strip()} may have thousands or decimals. "
+            'Set `database.numbers` in bearings.yaml to "1.234,56" or "1,234.56", as SAP writes them.'
         )
+
+    def is_month_first(self, pairs: Sequence[Pair]) -> bool | None:
+        """None where no date depends on it."""
+        if not any(re.match(_SLASHED, value) for value in self._sample(pairs, "regexp_matches(value, '[1-9]')")):
+            return None
+        first, second = (f"try_cast(regexp_extract(value, '{_SLASHED}', {part}) AS INTEGER)" for part in (1, 2))
+        if orders := self._sample(pairs, f"({first} > 12) <> ({second} > 12)", f"({second} > 12)::TEXT"):
+            return mode(orders) == "true"
+        if unclear := self._sample(pairs, f"{first} <> {second}"):
+            raise UserError(
+                f"The dates of {self._extract.file} are ambiguous: {unclear[0].strip()} may begin with the day or the "
+                "month. Set the date format of the SAP user (transaction SU3, Defaults) to DD.MM.YYYY; export again."
+            )
+        return None
 
     def is_flag(self, pair: Pair) -> bool:
         return all(re.fullmatch(r"\s*[Xx]\s*", value) for value in self._sample([pair], "trim(value) <> ''"))

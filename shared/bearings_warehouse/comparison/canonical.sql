@@ -1,15 +1,21 @@
 -- Each value becomes the one text that all its spellings share, so that equal text means an equal value.
 -- Nothing is cast on the way, since a cast rounds, and turns what it cannot read into NULL.
 -- No value is NULL: blank is ''. One that cannot be read is kept behind a '?', and so equals nothing in the table.
+-- No value holds a NUL either, so that a row can be its values with NULs between them. Postgres cannot store one.
 -- In each CASE the usual spellings come first, only because they are quick.
 
-CREATE MACRO unreadable(x) AS '?' || x;
+CREATE MACRO plain_text(x) AS CASE WHEN contains(x, chr(0)) THEN replace(x, chr(0), '␀') ELSE coalesce(x, '') END;
+CREATE MACRO unreadable(x) AS '?' || plain_text(x);
 CREATE MACRO fits(x, pattern) AS regexp_full_match(x, pattern);
 CREATE MACRO groups_of(x, pattern, names) AS regexp_extract(x, '^(?:' || pattern || ')$', names);
 
 -- Numbers always have a point, and no zero at either end: '12.5', '100.', '-.05', and '.' for zero.
 
-CREATE MACRO magnitude(digits) AS trim(CASE WHEN contains(digits, '.') THEN digits ELSE digits || '.' END, '0');
+CREATE MACRO magnitude(digits) AS CASE
+    WHEN NOT contains(digits, '.') THEN if(starts_with(digits, '0'), ltrim(digits, '0'), digits) || '.'
+    WHEN starts_with(digits, '0') OR ends_with(digits, '0') THEN trim(digits, '0')
+    ELSE digits
+END;
 CREATE MACRO with_sign(is_negative, size) AS CASE WHEN is_negative AND size <> '.' THEN '-' || size ELSE size END;
 
 CREATE MACRO stored_decimal(x) AS CASE
@@ -24,7 +30,7 @@ CREATE MACRO unsigned_form(mark) AS
     '(?:' || whole_part(other_mark(mark) || ' ''\x{a0}\x{202f}') || '(?:[' || mark || ']\d*)?|[' || mark || ']\d+)';
 CREATE MACRO number_form(mark) AS '[-+\x{2212}]? *' || unsigned_form(mark) || '|' || unsigned_form(mark) || ' *[-+]';
 CREATE MACRO usual_form(mark) AS whole_part(other_mark(mark)) || '[' || mark || ']\d+';
-CREATE MACRO usual_magnitude(x, mark) AS trim(replace(replace(x, other_mark(mark), ''), mark, '.'), '0');
+CREATE MACRO with_point(x, mark) AS replace(replace(x, other_mark(mark), ''), mark, '.');
 
 CREATE MACRO with_point_at(digits, place) AS CASE
     WHEN place <= 0 THEN '.' || repeat('0', -place) || digits
@@ -54,8 +60,13 @@ END;
 
 CREATE MACRO written_decimal(x, mark) AS CASE
     WHEN x IS NULL THEN ''
-    WHEN fits(x, usual_form(mark)) THEN usual_magnitude(x, mark)
-    WHEN fits(x, '\d+') THEN ltrim(x, '0') || '.'
+    WHEN fits(x, '\d+|' || usual_form(mark)) THEN CASE
+        WHEN NOT contains(x, mark) THEN magnitude(x)
+        WHEN starts_with(x, '0') OR ends_with(x, '0') THEN trim(with_point(x, mark), '0')
+        ELSE with_point(x, mark)
+    END
+    WHEN fits(x, '-' || usual_form(mark) || '|' || usual_form(mark) || '-') AND regexp_matches(x, '[1-9]')
+        THEN '-' || trim(with_point(x, mark), '-0')
     ELSE any_number(trim(x), mark)
 END;
 
@@ -86,12 +97,13 @@ END;
 CREATE MACRO without_midnight(x) AS CASE WHEN ends_with(x, ' 00:00:00') THEN left(x, -9) ELSE x END;
 CREATE MACRO stored_moment(x) AS without_midnight(replace(coalesce(x, ''), '+00', ''));
 
+-- `month_first` is NULL where the extract has not shown the order of its slashed dates.
 CREATE MACRO iso_day(year, month, day) AS concat_ws('-', year, lpad(month, 2, '0'), lpad(day, 2, '0'));
 CREATE MACRO any_day(x, month_first) AS list_transform([regexp_split_to_array(x, '\D')], lambda part: CASE
     WHEN length(part) = 1 THEN iso_day(left(x, 4), substr(x, 5, 2), right(x, 2))
     WHEN length(part[1]) = 4 THEN iso_day(part[1], part[2], part[3])
-    WHEN month_first AND NOT contains(x, '.') THEN iso_day(part[3], part[1], part[2])
-    ELSE iso_day(part[3], part[2], part[1])
+    WHEN contains(x, '.') OR NOT month_first OR part[1] = part[2] THEN iso_day(part[3], part[2], part[1])
+    WHEN month_first THEN iso_day(part[3], part[1], part[2])
 END)[1];
 
 CREATE MACRO moment_form() AS

@@ -64,14 +64,18 @@ def find_differences(plan: Plan, extract_rows: int, target_rows: int, scratch: S
 
 def _cancel_identical_rows(plan: Plan, scratch: Scratch) -> Differences:
     columns = [pair.sql for pair in plan.pairs]
-    key = [pair.sql for pair in plan.keys] or columns
-    rest = [column for column in columns if column not in key]
-    extract = number_rows(scratch, "numbered_extract", '"extract"', key, rest)
-    target = number_rows(scratch, "numbered_target", "target", key, rest)
+    # As one text, a row takes half the memory that its cells would.
+    whole = f"SELECT *, concat_ws(chr(0), {', '.join(columns)}) AS whole"
+    key = [pair.sql for pair in plan.keys] or ["whole"]
+    extract = number_rows(scratch, "numbered_extract", f'({whole} FROM "extract")', key, within=["whole"])
+    target = number_rows(scratch, "numbered_target", f"({whole} FROM target)", key, within=["whole"])
+    cells = ", ".join(f"cells[{number}] AS {column}" for number, column in enumerate(columns, 1))
     scratch.run(f"""
-        CREATE TABLE unmatched AS SELECT e.nth IS NOT NULL AS in_e, {", ".join(columns)}
-        FROM numbered_extract e FULL JOIN numbered_target t USING ({", ".join(columns)}, nth)
-        WHERE e.nth IS NULL OR t.nth IS NULL
+        CREATE TABLE unmatched AS SELECT in_e, {cells} FROM (
+            SELECT e.nth IS NOT NULL AS in_e, string_split(whole, chr(0)) AS cells
+            FROM numbered_extract e FULL JOIN numbered_target t USING (whole, nth)
+            WHERE e.nth IS NULL OR t.nth IS NULL
+        )
     """)
     return Differences(extract, target)
 

@@ -67,7 +67,8 @@ def _encoding(file: Path) -> str:
 def _blocks(stream: TextIO) -> Iterator[str]:
     """Pieces that end with a line, and not within quotes."""
     while block := stream.read(_BLOCK_CHARACTERS) + stream.readline():
-        lines, quotes, room = [block], block.count('"'), _LONGEST_CELL
+        lines, room = [block], _LONGEST_CELL
+        quotes = block.count('"') if '"' in block else 0  # Looking is many times quicker than counting.
         while quotes % 2 and room > 0 and (line := stream.readline()):
             lines.append(line)
             quotes += line.count('"')
@@ -97,8 +98,9 @@ def _read_delimited(file: str, first: str, blocks: Iterator[str], target_kind: T
         nonlocal last
         copy.add_rows(first_rows[start + 1 :], may_be_short=dialect.is_tab)
         for last in blocks:
-            if lines := dialect.strict_lines(last, header):
-                copy.add_lines(lines, lines.count("\n"))
+            lines = last.replace("\r\n", "\n") if "\r" in last else last
+            if rows := dialect.plain_rows(lines, header):
+                copy.add_lines(lines, rows)
             else:
                 copy.add_rows(dialect.rows(last), may_be_short=dialect.is_tab)
 
@@ -140,17 +142,16 @@ class _Dialect:
                 if not end:
                     return
 
-    def strict_lines(self, block: str, header: Row) -> str:
-        """The block, if each of its lines is plainly one row of data. Most are, and need not be parsed in Python."""
-        lines = block.replace("\r\n", "\n")
-        bare = self._quoted_in_line.sub("", lines) if '"' in lines else lines
-        blank_row = self.separator * (len(header) - 1)
+    def plain_rows(self, lines: str, header: Row) -> int:
+        """Their number if each is plainly one row of data, else 0. Most are, and need not be parsed in Python."""
+        bare = "\n" + (self._quoted_in_line.sub("", lines) if '"' in lines else lines)
+        rows, blank_row = bare.count("\n") - 1, self.separator * (len(header) - 1)
         is_plain = (
             bare.endswith("\n")
-            and bare.count(self.separator) == bare.count("\n") * len(blank_row)
-            and not any(part in f"\n{bare}" for part in ('"', "\r", f"\n{blank_row}\n", self.separator.join(header)))
+            and bare.count(self.separator) == rows * len(blank_row)
+            and not any(part in bare for part in ('"', "\r", f"\n{blank_row}\n", self.separator.join(header)))
         )
-        return lines if is_plain else ""
+        return rows if is_plain else 0
 
     def ends_in_open_quote(self, block: str) -> bool:
         *_, (_, plain, _) = (cell for cell in self._cell.findall(block) if any(cell))

@@ -1,0 +1,56 @@
+"""A target database to load and then read through Bearings: real Postgres, or a DuckDB file."""
+
+import math
+import secrets
+from contextlib import closing
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from bearings.settings.database import DatabaseSettings
+from bearings.tools.call import Call
+from bearings_warehouse.comparison import compare
+from bearings_warehouse.opening import open_warehouse
+
+
+class Target:
+    def __init__(self, url, folder):
+        self.url, self.folder = str(url), folder
+        self.is_postgres = self.url.startswith("postgresql:")
+
+    @classmethod
+    def duckdb(cls, folder):
+        target = cls(folder / "dwh.duckdb", folder)
+        target.run("SELECT 1")
+        return target
+
+    def connect(self):
+        import duckdb
+        import psycopg
+
+        return psycopg.connect(self.url, autocommit=True) if self.is_postgres else closing(duckdb.connect(self.url))
+
+    def run(self, script):
+        """The rows of the last statement, if it gives any."""
+        with self.connect() as connection:
+            result = connection.execute(script)
+            return result.fetchall() if result.description else None
+
+    def login(self, *grants):
+        """The same Postgres database under a new role, which each grant calls `{role}`."""
+        role, address = f"role_{secrets.token_hex(4)}", urlsplit(self.url)
+        self.run("; ".join([f"CREATE ROLE {role} LOGIN PASSWORD 'pw_{role}'", *grants]).replace("{role}", role))
+        url = f"postgresql://{role}:pw_{role}@{address.hostname}:{address.port}{address.path}"
+        return Target(url, self.folder)
+
+    def compare(self, extract, table="t", call=None, **options):
+        """The extract is a file, or what one holds."""
+        if not isinstance(extract, Path):
+            content, extract = extract, self.folder / "extract.txt"
+            extract.write_bytes(content if isinstance(content, bytes) else content.encode())
+        warehouse = open_warehouse(DatabaseSettings(url=self.url))
+        found = warehouse.find_table(table, Call("anna"))
+        return compare(warehouse, found, extract, call=call or Call("anna", deadline=math.inf), **options)
+
+
+def quoted(value):
+    return "NULL" if value is None else "'" + str(value).replace("'", "''") + "'"
