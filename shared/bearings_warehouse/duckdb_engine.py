@@ -44,7 +44,7 @@ def engine(call: Call, folder: Path | None, attached: Path | None = None) -> Ite
             connection.execute(f"ATTACH {literal(str(attached))} AS bearings_target (TYPE duckdb, READ_ONLY)")
             connection.execute("USE bearings_target")
         if folder:
-            connection.execute(f"SET allowed_directories = [{literal(str(folder))}]")
+            connection.execute(f"SET allowed_directories = [{literal(str(folder))}, {file_literal(folder)}]")
         connection.execute("SET enable_external_access = false")
         yield connection
 

@@ -19,7 +19,7 @@ class Target:
 
     @classmethod
     def duckdb(cls, folder):
-        target = cls(folder / "dwh.duckdb", folder)
+        target = cls(folder / "target.duckdb", folder)
         target.run("SELECT 1")
         return target
 

@@ -7,7 +7,7 @@ from types import MappingProxyType
 from bearings.tools.call import Call
 from bearings_warehouse.comparison.verdict import Comparison
 from bearings_warehouse.conditions import filter_of
-from bearings_warehouse.model import Table, Warehouse
+from bearings_warehouse.model import Column, Kind, Table, Warehouse
 from bearings_warehouse.sql import as_text
 
 __all__ = ["Comparison", "compare"]
@@ -28,7 +28,7 @@ def compare(
     """`ignored` are globs of the extract's columns. A failure is a `UserError`, and leaves no copy of the data."""
     from bearings_warehouse.comparison.canonical import readers_of
     from bearings_warehouse.comparison.columns import Pairing
-    from bearings_warehouse.comparison.differences import find_differences
+    from bearings_warehouse.comparison.differences import Side, find_differences
     from bearings_warehouse.comparison.report import report
     from bearings_warehouse.extracts import read_extract
     from bearings_warehouse.scratch import open_scratch
@@ -44,11 +44,16 @@ def compare(
 
         scratch.report(f"copying {table.qualified_name}")
         copy = scratch.folder / "table.csv"
-        # The constant keeps a row that is one NULL from being a blank line.
-        values = ", ".join(f"{as_text(pair.column.sql)} AS {pair.sql}" for pair in plan.pairs) + ", 0"
         with warehouse.session(call, scratch.folder) as session:
-            table_rows = session.export([f"SELECT {values} FROM {table.sql}", *narrowing.sql], copy)
+            copied = session.export([_select(table, [pair.column for pair in plan.pairs]), *narrowing.sql], copy)
 
-        scratch.run(f'CREATE VIEW "extract" AS SELECT {read_written} FROM {source.sql}')
-        scratch.run(f"CREATE VIEW target AS SELECT {read_stored} FROM {scratch.csv_rows(copy, len(plan.pairs) + 1)}")
-        return report(plan, source, narrowing.text, find_differences(plan, source.rows, table_rows, scratch))
+        written = Side(f"(SELECT {read_written} FROM {source.sql})", source.rows)
+        stored = Side(f"(SELECT {read_stored} FROM {scratch.csv_rows(copy, len(plan.pairs) + 1)})", copied)
+        return report(plan, source, narrowing.text, find_differences(plan, written, stored, scratch))
+
+
+def _select(table: Table, columns: Sequence[Column]) -> str:
+    """The cast takes the padding off char(n). The constant keeps a row that is one NULL from being a blank line."""
+    values = [as_text(column.sql) if column.kind is Kind.TEXT else column.sql for column in columns]
+    named = ", ".join(f"{value} AS c{number}" for number, value in enumerate([*values, "0"]))
+    return f"SELECT {named} FROM {table.sql}"

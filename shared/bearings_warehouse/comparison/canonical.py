@@ -1,4 +1,4 @@
-"""Both sides as views of canonical text. How the extract writes its values is settled once, and never guessed."""
+"""Reads both sides as canonical text. How the extract writes its values is settled once, and never guessed."""
 
 import re
 from collections.abc import Sequence

@@ -2,7 +2,8 @@
 -- Nothing is cast on the way, since a cast rounds, and turns what it cannot read into NULL.
 -- No value is NULL: blank is ''. One that cannot be read is kept behind a '?', and so equals nothing in the table.
 -- No value holds a NUL either, so that a row can be its values with NULs between them. Postgres cannot store one.
--- In each CASE the usual spellings come first, only because they are quick.
+-- In each CASE the usual spellings come first, only because they are quick. A macro's argument is copied for each use,
+-- so a long one is passed through a lambda, or used once.
 
 CREATE MACRO plain_text(x) AS CASE WHEN contains(x, chr(0)) THEN replace(x, chr(0), '␀') ELSE coalesce(x, '') END;
 CREATE MACRO unreadable(x) AS '?' || plain_text(x);
@@ -11,17 +12,17 @@ CREATE MACRO groups_of(x, pattern, names) AS regexp_extract(x, '^(?:' || pattern
 
 -- Numbers always have a point, and no zero at either end: '12.5', '100.', '-.05', and '.' for zero.
 
-CREATE MACRO magnitude(digits) AS CASE
-    WHEN NOT contains(digits, '.') THEN if(starts_with(digits, '0'), ltrim(digits, '0'), digits) || '.'
-    WHEN starts_with(digits, '0') OR ends_with(digits, '0') THEN trim(digits, '0')
-    ELSE digits
-END;
-CREATE MACRO with_sign(is_negative, size) AS CASE WHEN is_negative AND size <> '.' THEN '-' || size ELSE size END;
+CREATE MACRO magnitude(digits) AS trim(regexp_replace(digits, '^\d*$', '\0.'), '0');
+CREATE MACRO with_sign(is_negative, size) AS regexp_replace(if(is_negative, '-', '') || size, '^-\.$', '.');
+CREATE MACRO has_end_zero(x) AS starts_with(x, '0') OR ends_with(x, '0');
+CREATE MACRO integer_magnitude(x) AS if(starts_with(x, '0'), ltrim(x, '0'), x) || '.';
 
 CREATE MACRO stored_decimal(x) AS CASE
     WHEN x IS NULL THEN ''
-    WHEN starts_with(x, '-') THEN '-' || magnitude(substr(x, 2))
-    ELSE magnitude(x)
+    WHEN starts_with(x, '-') THEN '-' || if(contains(x, '.'), trim(x, '-0'), substr(x, 2) || '.')
+    WHEN NOT contains(x, '.') THEN integer_magnitude(x)
+    WHEN has_end_zero(x) THEN trim(x, '0')
+    ELSE x
 END;
 
 CREATE MACRO other_mark(mark) AS CASE mark WHEN '.' THEN ',' ELSE '.' END;
@@ -61,8 +62,8 @@ END;
 CREATE MACRO written_decimal(x, mark) AS CASE
     WHEN x IS NULL THEN ''
     WHEN fits(x, '\d+|' || usual_form(mark)) THEN CASE
-        WHEN NOT contains(x, mark) THEN magnitude(x)
-        WHEN starts_with(x, '0') OR ends_with(x, '0') THEN trim(with_point(x, mark), '0')
+        WHEN NOT contains(x, mark) THEN integer_magnitude(x)
+        WHEN has_end_zero(x) THEN trim(with_point(x, mark), '0')
         ELSE with_point(x, mark)
     END
     WHEN fits(x, '-' || usual_form(mark) || '|' || usual_form(mark) || '-') AND regexp_matches(x, '[1-9]')
@@ -72,16 +73,19 @@ END;
 
 -- SAP prints a float with 17 digits, 1,0000000000000001E-01, where a database prints the fewest that mean it: 0.1.
 CREATE MACRO written_float(x, mark) AS CASE
-    WHEN fits(x, ' *-?[1-9][.,]\d{16}E[-+][0-2]?\d\d *') THEN any_number(replace(trim(x), ',', '.')::DOUBLE::TEXT, '.')
+    WHEN fits(x, ' *-?[1-9][.,]\d{16}E[-+][0-2]?\d\d *')
+        THEN expanded(regexp_replace(replace(x, ',', '.')::DOUBLE::TEXT, '^[^e]*$', '\0e0'))
     ELSE written_decimal(x, mark)
 END;
 
 -- Times are 'HH:MM:SS', with a fraction if there is one.
 
-CREATE MACRO clock_form() AS '\d{6}(?:[.,]\d+)?|\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?';
+CREATE MACRO clock_form() AS '\d{6}(?:[.,]\d+)?|\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?'
+    || '|(?:0?\d|1[0-2]):\d\d(?::\d\d)? ?(?i:[AP]M)';
 CREATE MACRO clock(x) AS list_transform(
-    [groups_of(x, '(\d\d?):?(\d\d):?(\d\d)?(?:[.,](\d*?)0*)?', ['hour', 'minute', 'second', 'fraction'])],
-    lambda t: lpad(t.hour, 2, '0') || ':' || t.minute || ':' || lpad(t.second, 2, '0') || rtrim('.' || t.fraction, '.')
+    [groups_of(upper(x), '(\d\d?):?(\d\d):?(\d\d)?(?:[.,](\d*?)0*)? ?([AP]M)?', ['h', 'm', 's', 'fraction', 'half'])],
+    lambda t: lpad(if(t.half = '', t.h, (t.h::INTEGER % 12 + if(t.half = 'PM', 12, 0))::TEXT), 2, '0')
+        || ':' || t.m || ':' || lpad(t.s, 2, '0') || rtrim('.' || t.fraction, '.')
 )[1];
 
 CREATE MACRO written_time(x) AS CASE
@@ -132,9 +136,10 @@ CREATE MACRO written_moment(x, month_first) AS CASE
     WHEN fits(x, '\d{8}') THEN concat_ws('-', left(x, 4), substr(x, 5, 2), right(x, 2))
     WHEN fits(x, '[1-9]\d{3}-\d\d-\d\d( \d\d:\d\d:\d\d)?') THEN without_midnight(x)
     -- SAP keeps a time stamp as a number, and may print it with thousands: 20.260.131.235.959.
-    ELSE any_moment(
-        regexp_replace(trim(x), '^(\d\d)[., ](\d{3})[., ](\d{3})[., ](\d{3})[., ](\d{3})', '\1\2\3\4\5'), month_first
-    )
+    ELSE list_transform(
+        [regexp_replace(trim(x), '^(\d\d)[., ](\d{3})[., ](\d{3})[., ](\d{3})[., ](\d{3})', '\1\2\3\4\5')],
+        lambda digits: any_moment(digits, month_first)
+    )[1]
 END;
 
 -- SAP's flag is X or blank. It has no NULL, so there a NULL of the table is false too.

@@ -1,4 +1,4 @@
-"""Finds what differs between the views `extract` and `target`.
+"""Finds what differs between the two sides.
 
 Identical rows cancel out first, one against one. That alone decides whether the two agree: the key only explains
 what is left, as rows that are missing, extra or changed.
@@ -20,6 +20,11 @@ DETAILED_COLUMNS = 10
 _EXACT = Context(prec=MAX_PREC)
 
 
+class Side(NamedTuple):
+    sql: str  # Canonical text, in a column for each pair.
+    rows: int
+
+
 class Example(NamedTuple):
     key: Sequence[str]
     written: str  # In the extract.
@@ -38,7 +43,7 @@ class ColumnDifference:
 @dataclass
 class Differences:
     extract: Census
-    target: Census
+    table: Census
     missing: int = 0
     extra: int = 0
     changed: int = 0
@@ -48,36 +53,40 @@ class Differences:
     lookalikes: list[ColumnDifference] = field(default_factory=list)  # Where missing rows differ from extra ones.
 
 
-def find_differences(plan: Plan, extract_rows: int, target_rows: int, scratch: Scratch) -> Differences:
-    scratch.report(f"comparing {extract_rows:,} rows")
-    found = _cancel_identical_rows(plan, scratch)
+def find_differences(plan: Plan, extract: Side, table: Side, scratch: Scratch) -> Differences:
+    scratch.report(f"comparing {extract.rows:,} rows")
+    found = _cancel_identical_rows(plan, extract, table, scratch)
     [(left_e, left_t)] = scratch.run("SELECT count(*) FILTER (in_e), count(*) FILTER (NOT in_e) FROM unmatched")
     # Each row that was written must have been read back, and joined once.
-    is_whole = (found.extract.rows, found.target.rows) == (extract_rows, target_rows)
-    if not is_whole or extract_rows - left_e != target_rows - left_t:
-        raise RuntimeError(f"Rows were lost: {found}, of {extract_rows} and {target_rows}, {left_e} and {left_t} left")
+    is_whole = (found.extract.rows, found.table.rows) == (extract.rows, table.rows)
+    if not is_whole or extract.rows - left_e != table.rows - left_t:
+        raise RuntimeError(f"Rows were lost: {found}, of {extract.rows} and {table.rows}, {left_e} and {left_t} left")
     if left_e or left_t:
         scratch.report("looking into the differences")
         _explain(plan, found, scratch)
+        _add_sums([*found.columns[:DETAILED_COLUMNS], *found.lookalikes[:DETAILED_COLUMNS]], table, scratch)
     return found
 
 
-def _cancel_identical_rows(plan: Plan, scratch: Scratch) -> Differences:
+def _cancel_identical_rows(plan: Plan, extract: Side, table: Side, scratch: Scratch) -> Differences:
+    """Make the table `unmatched` of the rows that are left, with `in_e` for those of the extract."""
     columns = [pair.sql for pair in plan.pairs]
-    # As one text, a row takes half the memory that its cells would.
-    whole = f"SELECT *, concat_ws(chr(0), {', '.join(columns)}) AS whole"
-    key = [pair.sql for pair in plan.keys] or ["whole"]
-    extract = number_rows(scratch, "numbered_extract", f'({whole} FROM "extract")', key, within=["whole"])
-    target = number_rows(scratch, "numbered_target", f"({whole} FROM target)", key, within=["whole"])
+
+    def numbered(name: str, side: Side) -> tuple[str, Census]:
+        # As one text, a row takes half the memory that its cells would.
+        rows = f"(SELECT *, concat_ws(chr(0), {', '.join(columns)}) AS whole FROM {side.sql})"
+        return number_rows(scratch, name, rows, [pair.sql for pair in plan.keys] or ["whole"], within=["whole"])
+
+    (left, extract_census), (right, table_census) = numbered("extract", extract), numbered("table", table)
     cells = ", ".join(f"cells[{number}] AS {column}" for number, column in enumerate(columns, 1))
     scratch.run(f"""
         CREATE TABLE unmatched AS SELECT in_e, {cells} FROM (
             SELECT e.nth IS NOT NULL AS in_e, string_split(whole, chr(0)) AS cells
-            FROM numbered_extract e FULL JOIN numbered_target t USING (whole, nth)
+            FROM {left} e FULL JOIN {right} t USING (whole, nth)
             WHERE e.nth IS NULL OR t.nth IS NULL
         )
     """)
-    return Differences(extract, target)
+    return Differences(extract_census, table_census)
 
 
 def _explain(plan: Plan, found: Differences, scratch: Scratch) -> None:
@@ -98,8 +107,6 @@ def _explain(plan: Plan, found: Differences, scratch: Scratch) -> None:
     if found.missing and found.extra and (key := _lookalike_key(plan, scratch)):
         join_rows(scratch, "lookalike", "missing", "extra", key, columns)
         found.lookalikes = _by_column("lookalike", plan.keys or plan.pairs, [], scratch)
-    detailed = [*found.columns[:DETAILED_COLUMNS], *found.lookalikes[:DETAILED_COLUMNS]]
-    _add_sums([each for each in detailed if each.pair.column.kind.is_number], scratch)
 
 
 def _differs(pair: Pair) -> str:
@@ -138,25 +145,26 @@ def _lookalike_key(plan: Plan, scratch: Scratch) -> list[str]:
     return [value for value, one, other in zip(values, missing, extra, strict=True) if one == other]
 
 
-def _add_sums(columns: Sequence[ColumnDifference], scratch: Scratch) -> None:
+def _add_sums(differing: Sequence[ColumnDifference], table: Side, scratch: Scratch) -> None:
     """The extract's sum is the table's and the difference between the rows that are left, which saves a scan."""
-    if not columns:
+    if not (columns := {column.pair.sql: column for column in differing if column.pair.column.kind.is_number}):
         return
-    names = [column.pair.sql for column in columns]
-    sources = ("target", "(FROM unmatched WHERE in_e)", "(FROM unmatched WHERE NOT in_e)")
-    stored, only_written, only_stored = (_sums(source, names, scratch) for source in sources)
-    for column, name in zip(columns, names, strict=True):
+    sources = (table.sql, "(FROM unmatched WHERE in_e)", "(FROM unmatched WHERE NOT in_e)")
+    stored, only_written, only_stored = (_sums(source, list(columns), scratch) for source in sources)
+    for name, column in columns.items():
         column.sums = _EXACT.add(_EXACT.subtract(stored[name], only_stored[name]), only_written[name]), stored[name]
 
 
 def _sums(source: str, columns: Sequence[str], scratch: Scratch) -> dict[str, Decimal]:
-    """Numbers with equally many decimals are added as integers of any size, so nothing is rounded."""
+    """Numbers with equally many decimals are added as integers, so nothing is rounded. BIGINT is only for speed."""
     sums = dict.fromkeys(columns, Decimal(0))
-    names = ", ".join(columns)
-    for column, decimals, total in scratch.run(rf"""
-        SELECT name, strlen(value) - strpos(value, '.'), sum(replace(value, '.', '')::BIGNUM)::TEXT
-        FROM (SELECT {names} FROM {source}) UNPIVOT (value FOR name IN ({names}))
-        WHERE value <> '.' AND fits(value, '-?\d*\.\d*') GROUP BY ALL
+    for name, decimals, *totals in scratch.run(f"""
+        SELECT name, decimals, sum(small), sum(if(small IS NULL, try_cast(digits AS BIGNUM), NULL))::TEXT FROM (
+            SELECT name, strlen(value) - strpos(value, '.') AS decimals, replace(value, '.', '') AS digits,
+                try_cast(digits AS BIGINT) AS small
+            FROM (SELECT {", ".join(columns)} FROM {source}) UNPIVOT (value FOR name IN ({", ".join(columns)}))
+        ) GROUP BY ALL
     """):
-        sums[column] = _EXACT.add(sums[column], Decimal(f"{total}e-{decimals}"))
+        for total in filter(None, totals):
+            sums[name] = _EXACT.add(sums[name], Decimal(f"{total}e-{decimals}"))
     return sums

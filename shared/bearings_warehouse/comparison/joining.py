@@ -14,8 +14,8 @@ class Census(NamedTuple):
 
 def number_rows(
     scratch: Scratch, name: str, source: str, key: Sequence[str], within: Sequence[str] = (), order: Sequence[str] = ()
-) -> Census:
-    """Make the view `name`: the source's rows with `nth`, which numbers those that agree in `key` and `within`.
+) -> tuple[str, Census]:
+    """SQL for the source's rows with `nth`, which numbers those that agree in `key` and `within`.
 
     Numbering sorts, so it is kept to the rows whose key repeats. A clash of hashes only sends more rows that way.
     """
@@ -37,8 +37,7 @@ def number_rows(
             UNION ALL
             SELECT *, row_number() OVER ({window}) FROM {source} SEMI JOIN {name}_keys ON {key_hash} = repeated
         """
-    scratch.run(f"CREATE VIEW {name} AS {rows}")
-    return census
+    return f"({rows})", census
 
 
 def join_rows(scratch: Scratch, name: str, left: str, right: str, key: Sequence[str], columns: Sequence[str]) -> None:
@@ -46,10 +45,10 @@ def join_rows(scratch: Scratch, name: str, left: str, right: str, key: Sequence[
     parts = [f"k{number}" for number in range(len(key))]
     keyed = ", ".join(f"{expression} AS {part}" for expression, part in zip(key, parts, strict=True))
     order = [f"rtrim({column}, ' ')" for column in columns]
-    for side, source in (("e", left), ("t", right)):
-        number_rows(scratch, f"{name}_{side}", f"(SELECT *, {keyed} FROM {source})", parts, order=order)
+    left, _ = number_rows(scratch, f"{name}_e", f"(SELECT *, {keyed} FROM {left})", parts, order=order)
+    right, _ = number_rows(scratch, f"{name}_t", f"(SELECT *, {keyed} FROM {right})", parts, order=order)
     values = ", ".join(f"{side}.{column} AS {side}_{column}" for side in "et" for column in columns)
     scratch.run(f"""
         CREATE TABLE {name} AS SELECT e.nth IS NOT NULL AS in_e, t.nth IS NOT NULL AS in_t, {values}
-        FROM {name}_e e FULL JOIN {name}_t t USING ({", ".join(parts)}, nth)
+        FROM {left} e FULL JOIN {right} t USING ({", ".join(parts)}, nth)
     """)

@@ -81,7 +81,7 @@ def _shown_from(one: str, other: str) -> int:
 
 
 def _key_lines(plan: Plan, found: Differences) -> Iterator[str]:
-    extract, table = found.extract, found.target
+    extract, table = found.extract, found.table
     if extract.repeated_keys or table.repeated_keys:
         title = "Duplicate keys" if plan.keys else "Duplicate rows"
         yield f"{title}: {extract.repeated_keys} in the extract, {table.repeated_keys} in the table"

@@ -37,7 +37,7 @@ def read_text(file: Path, target_kind: TargetKind, scratch: Scratch) -> Extract:
         with file.open(encoding=encoding, newline="") as stream:
             blocks = _blocks(stream)
             first = next(blocks, "")
-            if _MARKUP.match(first) or "\0" in first[:100]:
+            if _MARKUP.match(first) or "\0" in first[:4]:
                 raise UserError(
                     f"{file.name} is a web page, XML or other data that cannot be read (UTF-16 needs a BOM). "
                     "Export it as text, or save it as .xlsx in Excel."

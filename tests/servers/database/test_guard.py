@@ -93,9 +93,9 @@ def test_a_view_cannot_write(pg, body):
 def test_a_view_of_duckdb_reads_no_other_file(duck, tmp_path):
     (tmp_path / "private.csv").write_text("classified\n1\n", encoding="utf-8")
     duck.run(f"CREATE VIEW v AS FROM read_csv({quoted(tmp_path / 'private.csv')})")
-    before = (tmp_path / "dwh.duckdb").read_bytes()
+    before = (tmp_path / "target.duckdb").read_bytes()
     assert "disabled" in Agent("database", database=duck.url).refusal("read_rows", table="v")
-    assert (tmp_path / "dwh.duckdb").read_bytes() == before
+    assert (tmp_path / "target.duckdb").read_bytes() == before
 
 
 def test_a_slow_query_is_stopped(target):

@@ -94,7 +94,7 @@ def test_a_duckdb_file_that_is_being_written(duck):
     script = "import duckdb, sys; c = duckdb.connect(sys.argv[1]); print(flush=True); sys.stdin.read()"
     with subprocess.Popen([sys.executable, "-c", script, duck.url], stdin=-1, stdout=-1) as loader:
         loader.stdout.readline()
-        with pytest.raises(UserError, match=r"Cannot read dwh\.duckdb.*another program"):
+        with pytest.raises(UserError, match=r"Cannot read target\.duckdb.*another program"):
             duck.compare("id\n1\n")
 
 

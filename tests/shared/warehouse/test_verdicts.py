@@ -21,11 +21,11 @@ def test_a_match(target):
 
 def test_differences_come_with_counts_sums_and_examples(target):
     target.run(SALES)
-    comparison = target.compare("DOC;AMOUNT;NOTE\n02;20,51;c\n03;30,00-;\n04;1.000,00;d\n05;;e\n")
+    comparison = target.compare("DOC;AMOUNT;NOTE\n02;21,51;c\n03;30,00-;\n04;1.000,00;d\n05;;e\n")
     assert comparison.headline == "differs: 2 missing, 1 extra, 1 changed of 4 rows"
     assert comparison.details[:-1] == (
-        "amount: 1 differs; sum 990.51 in the extract, 0.50 in the table",
-        "  doc=02: extract 20.51, table 20.50",
+        "amount: 1 differs; sum 991.51 in the extract, 0.50 in the table",
+        "  doc=02: extract 21.51, table 20.50",
         "note: 1 differs",
         "  doc=02: extract c, table b",
         "Missing from the table:",
