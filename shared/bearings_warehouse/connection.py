@@ -132,7 +132,7 @@ class Database:
         try:
             yield
         except psycopg.Error as error:
-            if connection.broken:
+            if connection.broken or error.diag.severity_nonlocalized == "FATAL":
                 cause = "did not answer in time" if was_cut.is_set() else f"was lost ({_cause(error)})"
                 raise Unreachable(f"The connection to {self._title} {cause}. Try again.") from None
             advice = self._advice.get(type(error), "Try again, or show this to its administrator.")

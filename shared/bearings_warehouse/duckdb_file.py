@@ -1,5 +1,6 @@
 """A DuckDB file as the target. It is open only during a session, so that a load can write it in between."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -63,7 +64,12 @@ class _Session(Session):
         return self._connection.execute(*bound(query)).fetchall()
 
     def export(self, query: Statement, file: Path) -> int:
-        [(rows,)] = self.fetch(["COPY (", *query, f") TO {literal(str(file))} (FORMAT csv, HEADER)"])
+        try:
+            [(rows,)] = self.fetch(["COPY (", *query, f") TO {literal(str(file))} (FORMAT csv, HEADER)"])
+        except duckdb.Error as error:
+            if file.parent.name in str(error).partition("\n")[0]:  # The copy is at fault, not the database.
+                raise OSError(errno.ENOSPC, "the copy of the table could not be written") from None
+            raise
         return int(rows)
 
     def sum_of(self, column: Column) -> str:

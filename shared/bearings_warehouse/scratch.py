@@ -95,7 +95,10 @@ def open_scratch(call: Call) -> Iterator[Scratch]:
                 "for about four times the extract. Free some, or name another folder in TMPDIR (TEMP on Windows)."
             ) from None
         if isinstance(error, duckdb.InvalidInputException):
-            raise UserError(f"The rows cannot be read: {cause_of(error)}. Check the extract near that line.") from None
+            raise UserError(
+                f"The rows cannot be read ({cause_of(error)}): one has too many cells or too few, or is over "
+                f"{_ROW_BYTES >> 20} MB. Export the extract again, or leave very long columns out of it."
+            ) from None
         raise
 
 

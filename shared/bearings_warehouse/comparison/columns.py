@@ -40,8 +40,8 @@ class Pairing:
     def __init__(self, definition: Definition, columns: Mapping[str, str], ignored: Sequence[str]) -> None:
         self._definition = definition
         self._given = columns
-        self._chosen = {_bare(heading): definition.column(name) if name else None for heading, name in columns.items()}
-        self._ignored = [glob_matcher(_NAMESPACE.sub("", pattern)) for pattern in ignored]
+        self._chosen = {key_of(heading): definition.column(name) if name else None for heading, name in columns.items()}
+        self._ignored = [glob_matcher(pattern) for pattern in ignored]
         self._by_name = {key_of(column.name) for column in definition.columns}
 
     def target_kind(self, heading: str) -> Kind | None:
@@ -51,7 +51,7 @@ class Pairing:
     def plan(self, extract: Extract, keys: Sequence[str], scratch: Scratch) -> Plan:
         headings = _filled_headings(extract, scratch)
         for name in self._given:
-            if _bare(name) not in map(_bare, headings.values()):
+            if not any(key_of(name) in _names(heading) for heading in headings.values()):
                 raise UserError(
                     f"{extract.file} has no column '{shortened(name)}'.{suggestion(name, headings.values())} "
                     "`columns` goes from the extract's names to the table's; {} resets it."
@@ -62,7 +62,7 @@ class Pairing:
         if not pairs:
             raise UserError(f"Every column of {extract.file} that the table has is left out. Compare at least one.")
         rest = [heading for position, heading in wanted.items() if position not in {pair.position for pair in pairs}]
-        left_out = [heading for heading in rest if self._chosen.get(_bare(heading), True) is None]
+        left_out = [heading for heading in rest if self._choice(heading) and not self._counterpart(heading)]
         unpaired = [heading for heading in rest if heading not in left_out]
         return Plan(self._definition, pairs, self._keys(keys, pairs), unpaired, left_out, ignored)
 
@@ -70,7 +70,7 @@ class Pairing:
         """A column of the table is compared once: with the heading that was chosen for it, else with its namesake."""
 
         def precedence(pair: Pair) -> tuple[bool, bool]:
-            return _bare(pair.heading) not in self._chosen, key_of(pair.heading) != key_of(pair.column.name)
+            return not self._choice(pair.heading), key_of(pair.heading) != key_of(pair.column.name)
 
         offers = [
             Pair(at, heading, column) for at, heading in headings.items() if (column := self._counterpart(heading))
@@ -81,24 +81,29 @@ class Pairing:
         return sorted(taken.values(), key=lambda pair: pair.position)
 
     def _counterpart(self, heading: str) -> Column | None:
-        bare = _bare(heading)
-        if bare in self._chosen:
-            return self._chosen[bare]
+        if choice := self._choice(heading):
+            return self._chosen[choice]
+        bare = _names(heading)[-1]
         spellings = [heading, bare, f"/bic/{bare}"]
         if _NAMESPACE.match(heading):
             spellings += [f"bic_{bare}", f"_bic_{bare}"]
         return next((self._definition.find(name) for name in spellings if key_of(name) in self._by_name), None)
 
     def _is_ignored(self, heading: str) -> bool:
-        return not self._chosen.get(_bare(heading)) and any(matches(_bare(heading)) for matches in self._ignored)
+        is_named = any(matches(name) for matches in self._ignored for name in _names(heading))
+        return is_named and not self._chosen.get(self._choice(heading))
+
+    def _choice(self, heading: str) -> str:
+        """The entry of `columns` that is about this heading, if any."""
+        return next((name for name in _names(heading) if name and name in self._chosen), "")
 
     def _keys(self, names: Sequence[str], pairs: Sequence[Pair]) -> list[Pair]:
         by_column = {pair.column: pair for pair in pairs}
         if not names:
             key = self._definition.key
             return [by_column[column] for column in key] if by_column.keys() >= set(key) else []
-        by_heading = {_bare(pair.heading): pair.column for pair in pairs}
-        columns = [self._definition.find(n) or by_heading.get(_bare(n)) or self._definition.column(n) for n in names]
+        by_heading = {name: pair.column for pair in pairs for name in _names(pair.heading)}
+        columns = [self._definition.find(n) or by_heading.get(key_of(n)) or self._definition.column(n) for n in names]
         if uncompared := [column.name for column in columns if column not in by_column]:
             raise UserError(
                 f"A key must be compared, and {listed(uncompared)} is not. Pair it with a column of the extract "
@@ -117,5 +122,6 @@ def _filled_headings(extract: Extract, scratch: Scratch) -> dict[int, str]:
     return {position: heading for position, heading in headings.items() if heading}
 
 
-def _bare(heading: str) -> str:
-    return _NAMESPACE.sub("", key_of(heading))
+def _names(heading: str) -> tuple[str, str]:
+    """What a user may call it: `/BIC/ZFOO` is also `ZFOO`."""
+    return key_of(heading), _NAMESPACE.sub("", key_of(heading))

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from decimal import MAX_PREC, Context, Decimal
 from typing import NamedTuple
 
+from bearings.errors import UserError
 from bearings_warehouse.comparison.columns import Pair, Plan
 from bearings_warehouse.comparison.hints import hints_for
 from bearings_warehouse.comparison.joining import Census, join_rows, number_rows
@@ -60,7 +61,10 @@ def find_differences(plan: Plan, extract: Side, table: Side, scratch: Scratch) -
     # Each row that was written must have been read back, and joined once.
     is_whole = (found.extract.rows, found.table.rows) == (extract.rows, table.rows)
     if not is_whole or extract.rows - left_e != table.rows - left_t:
-        raise RuntimeError(f"Rows were lost: {found}, of {extract.rows} and {table.rows}, {left_e} and {left_t} left")
+        raise UserError(
+            f"The rows do not add up: {found.extract.rows} of the extract's {extract.rows} were compared, and "
+            f"{found.table.rows} of the table's {table.rows}. Look for rows with too many cells, and export again."
+        )
     if left_e or left_t:
         scratch.report("looking into the differences")
         _explain(plan, found, scratch)

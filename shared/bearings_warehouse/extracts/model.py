@@ -4,7 +4,7 @@ import csv
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from bearings.errors import UserError
 from bearings.names import tidy
@@ -29,28 +29,35 @@ class Extract:
     doubt: str = ""  # What to suspect, should it differ from the table.
 
 
+class Header(NamedTuple):
+    number: int  # Of its row, from 0.
+    cells: list[str]
+    kinds: Sequence[Kind | None]
+
+    def is_repeated_by(self, row: Row) -> bool:
+        """Under the heading `a`, a row `a` may well be data; but not where `a` holds numbers, or in SAP's margin."""
+        return row == self.cells and (not row[0] or any(kind not in (None, Kind.TEXT) for kind in self.kinds))
+
+
 def header_score(row: Row, target_kind: TargetKind) -> tuple[int, int]:
-    """The header is the row that names most of the table's columns. Of rows that name none, the widest is nearest."""
+    """The header is the first row that names most of the table's columns, and of those the widest."""
     named = sum(target_kind(heading) is not None for heading in headings_of(row) if heading)
-    return named, 0 if named else sum(map(bool, row))
+    return named, sum(map(bool, row))
 
 
-def header_index(file: str, head: Sequence[Row], target_kind: TargetKind) -> int:
+def find_header(file: str, head: Sequence[Row], target_kind: TargetKind) -> Header:
     if not any(map(any, head)):
         raise UserError(f"{file} is empty. If it is being saved or copied, ask again.")
-    scores = [header_score(row, target_kind) for row in head]
-    best = scores.index(max(scores))
-    if not scores[best][0]:
-        raise no_header(file, head[best])
-    return best
-
-
-def no_header(file: str, row: Row) -> UserError:
-    return UserError(
-        f"No column of {file} is named like one of the table. It begins with: "
-        f"{listed([shortened(cell, 40) for cell in row if cell.strip()], 40)}. If these are labels, pair them with "
-        "the table's columns in `columns`, or export field names. If they are values, add a header."
-    )
+    number = max(range(len(head)), key=lambda number: header_score(head[number], target_kind))
+    cells = list(head[number])
+    kinds = [target_kind(heading) for heading in headings_of(cells)]
+    if not any(kinds):
+        raise UserError(
+            f"No column of {file} is named like one of the table, or all such are left out. It begins with: "
+            f"{listed([shortened(cell, 40) for cell in cells if cell.strip()], 40)}. If these are labels, pair them "
+            "with the table's columns in `columns`, or export field names. If they are values, add a header."
+        )
+    return Header(number, cells, kinds)
 
 
 def headings_of(row: Row) -> list[str]:
@@ -65,13 +72,13 @@ def headings_of(row: Row) -> list[str]:
 
 
 class Copy:
-    """A strict UTF-8 CSV file of the extract's rows. Blank rows and repeats of the header are not data."""
+    """A strict UTF-8 CSV file of the extract's rows. Blank rows are not data, nor is a header that is repeated."""
 
-    def __init__(self, file: str, header: Row, output: TextIO, separator: str, scratch: Scratch) -> None:
+    def __init__(self, file: str, header: Header, output: TextIO, separator: str, scratch: Scratch) -> None:
         self.rows = 0
-        self._file, self._header, self._output, self._scratch = file, list(header), output, scratch
+        self._file, self._header, self._output, self._scratch = file, header, output, scratch
         self._writer = csv.writer(output, delimiter=separator, lineterminator="\n", quoting=csv.QUOTE_ALL)
-        self._writer.writerow(["heading"] * len(header))
+        self._writer.writerow(["heading"] * len(header.cells))
 
     def add_lines(self, text: str, rows: int) -> None:
         """Lines that are already in the copy's form."""
@@ -80,9 +87,9 @@ class Copy:
         self._report()
 
     def add_rows(self, rows: Iterable[Row], *, may_be_short: bool) -> None:
-        width = len(self._header)
+        width = len(self._header.cells)
         for row in rows:
-            if row == self._header or not any(map(str.strip, row)):
+            if self._header.is_repeated_by(row) or not any(map(str.strip, row)):
                 continue
             if len(row) != width:
                 if any(map(str.strip, row[width:])) or (len(row) < width and not may_be_short):
@@ -97,17 +104,17 @@ class Copy:
         self._scratch.report(f"read {self.rows:,} rows of {self._file}")
 
     def _misfit(self, row: Row) -> UserError:
-        is_short = len(row) < len(self._header)
-        cause = "the file is cut short, or a cell has a line break" if is_short else "a cell has a separator"
+        width = len(self._header.cells)
+        cause = "the file is cut short, or a cell has a line break" if len(row) < width else "a cell has a separator"
         return UserError(
-            f"{self._file}: row {self.rows + 1} under the header has {len(row)} cells, not {len(self._header)} "
+            f"{self._file}: row {self.rows + 1} under the header has {len(row)} cells, not {width} "
             f"({shortened(' | '.join(row), 80)}): {cause} and no quotes. Export or copy it again."
         )
 
 
-def copied(file: str, header: Row, separator: str, scratch: Scratch, fill: Callable[[Copy], None]) -> Extract:
+def copied(file: str, header: Header, separator: str, scratch: Scratch, fill: Callable[[Copy], None]) -> Extract:
     path = scratch.folder / "extract.csv"
     with path.open("w", encoding="utf-8", newline="") as output:
         copy = Copy(file, header, output, separator, scratch)
         fill(copy)
-    return Extract(file, headings_of(header), copy.rows, scratch.csv_rows(path, len(header), separator))
+    return Extract(file, headings_of(header.cells), copy.rows, scratch.csv_rows(path, len(header.cells), separator))

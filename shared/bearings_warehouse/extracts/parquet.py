@@ -7,7 +7,7 @@ import duckdb
 
 from bearings.errors import UserError
 from bearings_warehouse.duckdb_engine import cause_of, file_literal, kind_of
-from bearings_warehouse.extracts.model import Extract, TargetKind, header_index, headings_of
+from bearings_warehouse.extracts.model import Extract, TargetKind, find_header, headings_of
 from bearings_warehouse.model import Kind
 from bearings_warehouse.scratch import Scratch
 from bearings_warehouse.sql import as_text
@@ -24,7 +24,7 @@ def read_parquet(file: Path, target_kind: TargetKind, scratch: Scratch) -> Extra
     except duckdb.Error as error:
         cause = cause_of(error).replace(str(copy), file.name)
         raise UserError(f"{file.name} is cut short or damaged ({cause}). Export or copy it again.") from None
-    header_index(file.name, [names], target_kind)
+    find_header(file.name, [names], target_kind)
     kinds = list(map(kind_of, types))
     columns = ", ".join(
         f"{f'hex(#{position + 1})' if kind is Kind.BYTES else as_text(f'#{position + 1}')} AS c{position}"

@@ -19,7 +19,7 @@ from bearings_warehouse.extracts.model import (
     Row,
     TargetKind,
     copied,
-    header_index,
+    find_header,
     header_score,
 )
 from bearings_warehouse.scratch import Scratch
@@ -79,8 +79,7 @@ def _blocks(stream: TextIO) -> Iterator[str]:
 def _read_list(file: str, first: str, blocks: Iterator[str], target_kind: TargetKind, scratch: Scratch) -> Extract:
     lines = chain.from_iterable(io.StringIO(block, newline="") for block in chain([first], blocks))
     rows = (row for _, row in sap_list_rows(file, lines))
-    header = next(rows)
-    header_index(file, [header], target_kind)
+    header = find_header(file, [next(rows)], target_kind)
     return copied(file, header, ",", scratch, lambda copy: copy.add_rows(rows, may_be_short=False))
 
 
@@ -91,15 +90,15 @@ def _read_delimited(file: str, first: str, blocks: Iterator[str], target_kind: T
     quotes_all = first.startswith('"')
     dialect = max((_Dialect(separator, quotes_all) for separator in _SEPARATORS), key=score)
     first_rows = list(dialect.rows(first))
-    start = header_index(file, first_rows[:HEAD_ROWS], target_kind)
-    header, last = first_rows[start], first
+    header = find_header(file, first_rows[:HEAD_ROWS], target_kind)
+    last = first
 
     def fill(copy: Copy) -> None:
         nonlocal last
-        copy.add_rows(first_rows[start + 1 :], may_be_short=dialect.is_tab)
+        copy.add_rows(first_rows[header.number + 1 :], may_be_short=dialect.is_tab)
         for last in blocks:
             lines = last.replace("\r\n", "\n") if "\r" in last else last
-            if rows := dialect.plain_rows(lines, header):
+            if rows := dialect.plain_rows(lines, header.cells):
                 copy.add_lines(lines, rows)
             else:
                 copy.add_rows(dialect.rows(last), may_be_short=dialect.is_tab)
@@ -108,7 +107,7 @@ def _read_delimited(file: str, first: str, blocks: Iterator[str], target_kind: T
     if last.endswith(("\n", "\r")):
         return extract
     *_, last_row = dialect.rows(last)
-    if any(map(str.strip, last_row)) and (len(last_row) < len(header) or dialect.ends_in_open_quote(last)):
+    if any(map(str.strip, last_row)) and (len(last_row) < len(header.cells) or dialect.ends_in_open_quote(last)):
         raise UserError(f"{file} is cut short: it ends in the middle of a row. Export or copy it again.")
     return replace(extract, doubt=f"{file} does not end with a line break, so it may be cut short.")
 

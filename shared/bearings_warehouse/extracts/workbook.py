@@ -14,9 +14,8 @@ from bearings_warehouse.extracts.model import (
     Row,
     TargetKind,
     copied,
-    header_index,
+    find_header,
     header_score,
-    headings_of,
 )
 from bearings_warehouse.model import Kind
 from bearings_warehouse.scratch import Scratch
@@ -27,13 +26,11 @@ _MOST_CELLS = 40_000_000
 def read_sheet(file: Path, target_kind: TargetKind, scratch: Scratch) -> Extract:
     scratch.report(f"reading {file.name}")
     sheet = _only_sheet(file, target_kind)
-    start = header_index(file.name, sheet.rows[:HEAD_ROWS], target_kind)
     width = max(map(len, sheet.rows))
     if width * len(sheet.rows) > _MOST_CELLS:
         raise UserError(f"{sheet.place} spans over {_MOST_CELLS:,} cells. Delete stray cells, or export it as text.")
-    header = [*sheet.rows[start], *[""] * (width - len(sheet.rows[start]))]
-    kinds = [target_kind(heading) for heading in headings_of(header)]
-    rows = islice(_exact_rows(file, sheet, kinds), start + 1, None)
+    header = find_header(file.name, [_widened(row, width) for row in sheet.rows[:HEAD_ROWS]], target_kind)
+    rows = islice(_exact_rows(file, sheet, header.kinds), header.number + 1, None)
     return copied(file.name, header, ",", scratch, lambda copy: copy.add_rows(rows, may_be_short=False))
 
 
@@ -62,10 +59,10 @@ def _exact_rows(file: Path, sheet: Sheet, kinds: Sequence[Kind | None]) -> Itera
         stored = CalamineWorkbook.from_filelike(stream).get_sheet_by_name(sheet.name)
     left, faults = (stored.start or (0, 0))[1], sheet.cells.faults
     for top, (texts, values) in enumerate(zip(sheet.rows, chain(stored.iter_rows(), repeat(())), strict=False)):
-        row = [*texts, *[""] * (len(kinds) - len(texts))]
+        row = _widened(texts, len(kinds))
         for position, value in zip(range(left, len(kinds)), values, strict=False):
-            if isinstance(value, float) and not value.is_integer():
-                row[position] = _fraction(value, kinds[position])
+            if isinstance(value, float) and not (value.is_integer() and abs(value) < 1e21):
+                row[position] = _in_full(value, kinds[position])
             elif isinstance(value, datetime.datetime) and value.time() != datetime.time():
                 row[position] = value.isoformat(" ")
         if faults:  # A cell with an error must not pass for a blank one.
@@ -73,7 +70,11 @@ def _exact_rows(file: Path, sheet: Sheet, kinds: Sequence[Kind | None]) -> Itera
         yield row
 
 
-def _fraction(value: float, kind: Kind | None) -> str:
+def _widened(row: Row, width: int) -> list[str]:
+    return [*row, *[""] * (width - len(row))]
+
+
+def _in_full(value: float, kind: Kind | None) -> str:
     """With an exponent, `1.234` cannot be taken for a thousand, whatever the format of the cells that hold text."""
     text = repr(value)
     return f"{text}e0" if kind and kind.is_number and "e" not in text else text

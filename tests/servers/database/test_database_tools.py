@@ -134,6 +134,12 @@ def test_a_name_needs_its_schema_only_where_two_have_it(target, agent):
     assert agent.ask("list_database_tables", query="STG").endswith("1 table of 2 named like 'STG'\nstg.sales: view")
 
 
+def test_a_duckdb_file_may_be_named_like_its_schema(duck, tmp_path):
+    duck.run(SALES)
+    file = (tmp_path / "target.duckdb").rename(tmp_path / "dwh.duckdb")
+    assert Agent("database", database=file).ask("read_rows", table="dwh.sales").startswith("dwh.sales: 5 rows")
+
+
 def test_the_list_has_estimates_and_materialized_views(pg):
     pg.run(f"{SALES}; CREATE MATERIALIZED VIEW dwh.totals AS SELECT 1; ANALYZE")
     reply = Agent("database", database=pg.url).ask("list_database_tables")
@@ -150,8 +156,8 @@ def test_names_that_differ_only_in_case(pg):
 def test_every_type_of_postgres_can_be_read_and_summarized(pg):
     pg.run("""
         CREATE TABLE t AS SELECT 'infinity'::date AS day, '{}'::json AS doc, '(1,2)'::point AS spot, true AS flag,
-        12.5::money AS cash, 0.1::float8 * n AS part, '\\x00'::bytea AS raw, 'a'::char(3) AS code, E'a\\nb\\u202e' AS odd
-        FROM generate_series(1, 2) n
+        12.5::money AS cash, 0.1::float8 * n AS part, '\\x00'::bytea AS raw, 'a'::char(3) AS code,
+        E'a\\nb\\u202e' AS odd FROM generate_series(1, 2) n
     """)
     agent = Agent("database", database=pg.url)
     assert 'infinity | {} | (1,2) | true | 12.50 | 0.1 | \\x00 | a | "a\\nb\\u202e"' in agent.ask(

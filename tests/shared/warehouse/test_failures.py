@@ -28,8 +28,9 @@ from bearings.tools.call import Call
 from tests.support.targets import Target
 
 def work():
+    call = Call("anna", float("inf"), lambda progress: print(progress, flush=True))
     try:
-        Target(sys.argv[1], pathlib.Path.cwd()).compare("id\\n1\\n", call=Call("anna", 1e12, lambda p: print(p, flush=True)))
+        Target(sys.argv[1], pathlib.Path.cwd()).compare("id\\n1\\n", call=call)
     except UserError as error:
         print(error, flush=True)
 
@@ -124,8 +125,8 @@ def test_a_full_disk(target, temporary, request):
     target.run("CREATE VIEW t AS SELECT n AS id FROM generate_series(1, 200000) r(n)")
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))"
     with start_child(target, temporary, request, limit) as child:
-        error = next(line for line in child.stdout if "copying" not in line)
-    assert "File too large" in error
+        error = next(line for line in child.stdout if not line.startswith("cop"))
+    assert error.startswith("Cannot work in")
     assert "TMPDIR" in error
 
 

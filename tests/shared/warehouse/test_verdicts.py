@@ -98,6 +98,11 @@ def test_text_cannot_move_between_cells_unnoticed(duck):
     assert duck.compare("x,y\na,\0b\n").result == "differs"
 
 
+def test_a_row_that_reads_like_the_header_may_be_data(duck):
+    duck.run("CREATE TABLE t AS SELECT 'x' AS a, 'y' AS b")
+    assert duck.compare("a,b\nx,y\na,b\n").missing == 1
+
+
 def test_one_column_with_nulls(target):
     target.run("CREATE TABLE t (a varchar); INSERT INTO t VALUES ('x'), (NULL), ('\\.')")
     assert target.compare("a\nx\n\\.\n").headline == "differs: 0 missing, 1 extra, 0 changed of 2 rows"
@@ -129,6 +134,8 @@ def test_columns_pair_without_regard_to_case_or_namespace(target):
         ("NOTE", {"where": ["doc is not null"]}, "partial: 3 rows agree, but `where` narrowed the table"),
         ("TEXT", {"columns": {"text": "NOTE"}}, "match: 3 rows"),
         ("Amount", {"columns": {"Amount (2)": "note"}}, "match: 3 rows"),
+        ("/BIC/AMOUNT", {"columns": {"/BIC/AMOUNT": "note"}}, "match: 3 rows"),
+        ("ZTERM", {"ignored": ["/BIC/*"]}, "partial: 3 rows agree, but the table has no column for ZTERM"),
         ("REQUID", {"ignored": ["req*"]}, "match: 3 rows"),
         ("/BIC/ZREQ", {"ignored": ["ZREQ"], "columns": {"/BIC/ZREQ": ""}}, "match: 3 rows"),
     ],
