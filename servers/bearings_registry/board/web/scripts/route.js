@@ -2,7 +2,7 @@
 // The route is kept in the address after `#` and the place in the history, so Back, reload and links all work.
 
 // In a frame, such as a chat's, the address and the history belong to the page around it.
-export const isFramed = parent !== window;
+const isFramed = parent !== window;
 
 const REST_MILLISECONDS = 150;
 
