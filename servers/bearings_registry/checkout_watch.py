@@ -17,6 +17,7 @@ from bearings_registry.stores.interface import Store, VersionedStore
 _SECONDS_BETWEEN_CHECKS = 5
 _SECONDS_TRUSTED = 300
 _LONGEST_WAIT_SECONDS = 1
+_PATIENT_WAIT_SECONDS = 5  # A command in a terminal has no later reply to carry the finding.
 
 
 class CheckoutWatch:
@@ -48,11 +49,11 @@ class CheckoutWatch:
             self._check = threading.Thread(target=self._run, args=[self.store], daemon=True)
             self._check.start()
 
-    def warnings(self) -> list[str]:
+    def warnings(self, call: Call) -> list[str]:
         with self._lock:
             awaited, self._is_awaited = self._check if self._is_awaited else None, False
         if awaited:
-            awaited.join(_LONGEST_WAIT_SECONDS)
+            awaited.join(_PATIENT_WAIT_SECONDS if call.is_patient else _LONGEST_WAIT_SECONDS)
         return self._warnings
 
     def _run(self, store: VersionedStore) -> None:

@@ -41,7 +41,7 @@ class Registry:
     def reading(self, call: Call) -> Iterator[Plan]:
         """Lend the plan as the store has it now."""
         replica = self._current_replica()
-        with _refusals_with_news(replica, call), self._lent(replica, call) as plan:
+        with self._explained(replica, call), self._lent(replica, call) as plan:
             yield plan
 
     def write(self, call: Call, decide: Callable[[Plan], Decision]) -> str:
@@ -50,7 +50,7 @@ class Registry:
             raise UserError("The login name is unknown here. Start the server with --user NAME.")
         replica, operation = self._current_replica(), uuid.uuid4().hex
         attempt = 1
-        with _refusals_with_news(replica, call):
+        with self._explained(replica, call):
             while True:
                 started = time.monotonic()
                 if (reply := self._try_write(replica, call, decide, operation)) is not None:
@@ -103,7 +103,7 @@ class Registry:
             raise UserError("The registry is busy with earlier calls. Nothing was written; try again.")
         try:
             replica.refresh(call)
-            notices = [*filter(None, [replica.notice]), *replica.news(call), *lineage.notices, *watch.warnings()]
+            notices = [*filter(None, [replica.notice]), *replica.news(call), *lineage.notices, *watch.warnings(call)]
             basis = (replica.catalog, replica.catalog.edition, lineage.graph, lineage.target, project, notices)
             # A plan remembers the objects that it has worked out, so it is kept until something changes.
             if (last := self._last_plan) is None or last[0] != basis:
@@ -113,13 +113,12 @@ class Registry:
         finally:
             replica.lock.release()
 
-
-@contextmanager
-def _refusals_with_news(replica: Replica, call: Call) -> Iterator[None]:
-    """A refusal has no notices, but may be the one chance to say that it comes of a restore."""
-    try:
-        yield
-    except UserError as error:
-        if news := replica.news(call):
-            raise UserError("\n".join([str(error), *news])) from error
-        raise
+    @contextmanager
+    def _explained(self, replica: Replica, call: Call) -> Iterator[None]:
+        """A refusal has no notices, but may well come of a restore or of an old checkout."""
+        try:
+            yield
+        except UserError as error:
+            warnings = [*replica.news(call), *(self._watch.warnings(call) if self._watch else ())]
+            error.args = ("\n".join([str(error), *(line for line in warnings if line not in str(error))]),)
+            raise

@@ -59,6 +59,6 @@ class Remote:
             return None
         return UserError(
             f"The ssh login to {self} was refused ({self.quoted(said)}). Connect once from a terminal to accept the "
-            "host's key. If your key is in Pageant, start that; if it is in ssh-agent, add SSH_AUTH_SOCK to this "
-            "server's `env` in the host's settings."
+            "host's key. For a PuTTY key, start Pageant, and name Plink in GIT_SSH or SVN_SSH. For a key in ssh-agent, "
+            "add SSH_AUTH_SOCK to this server's `env` in the host's settings."
         )

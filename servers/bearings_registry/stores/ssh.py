@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
@@ -24,7 +25,7 @@ def for_git(variables: Mapping[str, str], settings: Mapping[str, str]) -> dict[s
         return added | {"GIT_SSH_COMMAND": command}
     if "core.sshcommand" in settings:
         return added
-    program = _variable("GIT_SSH", variables) or _tortoise_choice("TortoiseGit")
+    program = _variable("GIT_SSH", variables) or _tortoise_program("TortoiseGit", "TortoiseGitPlink", variables)
     if not program:
         return added | {"GIT_SSH_COMMAND": _OPENSSH}
     if _PLINK.search(program):
@@ -35,8 +36,10 @@ def for_git(variables: Mapping[str, str], settings: Mapping[str, str]) -> dict[s
 
 def for_svn(variables: Mapping[str, str]) -> dict[str, str]:
     """Variables to add. A tunnel in svn's own settings stands, unless it names SVN_SSH."""
-    # svn takes a backslash for an escape, so TortoiseSVN turns those of its own setting round too.
-    command = _variable("SVN_SSH", variables) or _tortoise_choice("TortoiseSVN").replace("\\", "/")
+    command = _variable("SVN_SSH", variables)
+    if not command and (program := _tortoise_program("TortoiseSVN", "TortoisePlink", variables)):
+        # svn splits the command at spaces, and takes a backslash for an escape.
+        command = re.sub(r'^([^"]*?\.exe)', r'"\1"', program.replace("\\", "/"), flags=re.IGNORECASE)
     if not command:
         return {} if _svn_has_a_tunnel() else {"SVN_SSH": _OPENSSH}  # The stock -q hides why a login failed.
     return {"SVN_SSH": f"{command} -batch" if _PLINK.search(command) else command}
@@ -55,8 +58,12 @@ def _variable(name: str, variables: Mapping[str, str]) -> str:
     return variables.get(name) or next(filter(None, saved), "")
 
 
-def _tortoise_choice(product: str) -> str:
-    return _saved("HKEY_CURRENT_USER", rf"Software\{product}", "SSH")
+def _tortoise_program(product: str, own_plink: str, variables: Mapping[str, str]) -> str:
+    """The one that Tortoise runs, for someone who has never connected with OpenSSH."""
+    if (Path.home() / ".ssh" / "known_hosts").exists():
+        return ""
+    chosen = _saved("HKEY_CURRENT_USER", rf"Software\{product}", "SSH")
+    return chosen or shutil.which(f"{own_plink}.exe", path=variables.get("PATH")) or ""
 
 
 def _saved(root: str, key: str, name: str) -> str:

@@ -57,11 +57,14 @@ def applied(revisions: Sequence[dump.Dumped], snapshot: SvnSnapshot) -> SvnSnaps
             if kind == "dir":
                 folders.add(name)
             elif kind == "file" and is_record_file(name):
-                files[name] = _changed(before.content if before and node.action == "change" else b"", node)
+                files[name] = _changed(before, node)
     return replace(snapshot, files=files, folders=frozenset(folders), mark=mark)
 
 
-def _changed(content: bytes, node: dump.Node) -> Stored:
+def _changed(before: Stored | None, node: dump.Node) -> Stored:
+    if node.action == "change" and not before:
+        raise ValueError(f"{node.path} is changed, but was never added")
+    content = before.content if before and node.action == "change" else b""
     after = stored(dump.patched(content, node.delta) if node.delta else content)
     if after.version != node.headers.get("Text-content-md5", after.version):
         raise ValueError(f"{node.path} does not match its checksum")

@@ -100,7 +100,11 @@ def test_a_newer_sheet_and_a_hand_edit_are_named_until_they_are_dealt_with(team,
     publish(team, {"схема/связи.csv": NEW_SHEET})
     write_files(team.mine, {"status/a.yaml": record("A", owner="vera"), "status/notes.txt": b"mine"})
     before = everything_in(team.mine)
-    for reply in (agent.ask("list_ready"), agent.ask("claim_object", object="B")):
+    for reply in (
+        agent.ask("list_ready"),
+        agent.ask("claim_object", object="B"),
+        agent.refusal("claim_object", object="C"),
+    ):
         assert f"{OUTDATED} (схема/связи.csv)" in reply
         assert EDITED in reply
         assert reply.count(": a.yaml.") == 1

@@ -50,6 +50,18 @@ def test_windows_remembers_the_choice_that_a_host_does_not_pass_on(store, tmp_pa
     assert "-batch" in arguments_given(store, tmp_path / "plink.exe")
 
 
+def test_tortoises_own_plink_is_used_until_openssh_has_been(store, tmp_path, home, monkeypatch):
+    (folder := tmp_path / "Program Files").mkdir()
+    plink = folder / {"git": "TortoiseGitPlink.exe", "svn": "TortoisePlink.exe"}[store]
+    for path in (plink, folder / "ssh"):
+        stand_in(path)
+    monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
+    assert "-batch" in arguments_given(store, plink)
+    (home / ".ssh").mkdir()
+    (home / ".ssh/known_hosts").touch()
+    assert "BatchMode=yes" in arguments_given(store, folder / "ssh")
+
+
 def test_with_no_choice_openssh_may_not_ask(store, tmp_path, monkeypatch):
     stand_in(tmp_path / "ssh")
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
