@@ -25,8 +25,8 @@ class VerifyingTools(RegistryTools):
         columns: Annotated[dict[str, str] | None, "Extract column to table column"] = None,
         where: Annotated[list[str] | None, "Filters the table: year = 2026"] = None,
     ) -> str:
-        """Is the rewrite right? Compares every row of the object's table with its SAP extract and records the verdict.
-        Arguments are remembered."""
+        """Is the rewrite right? Compares every row of the object's table (its pg_object, else its name) with its SAP
+        extract; records the verdict. Later calls reuse the arguments."""
         from bearings_registry.checks.check import Arguments
         from bearings_registry.checks.jobs import Jobs
 

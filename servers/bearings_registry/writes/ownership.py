@@ -23,11 +23,20 @@ def overriding(plan: Plan, changes: Sequence[Change], user: str) -> list[Change]
 def check_ownership(plan: Plan, changes: Sequence[Change], user: str, take_over: bool) -> None:
     foreign = overriding(plan, changes, user)
     if foreign and not take_over:
-        holders = listed([f"{change.item.name} is {held_by(change.item.record)}" for change in foreign])
-        raise UserError(f"{holders}. You are {user}; nothing was written. If the user says to override, set take_over.")
+        holders = listed([_holder(change.item) for change in foreign])
+        stays = "" if any("owner" in change.values for change in foreign) else " The owner stays."
+        raise UserError(
+            f"{holders}. You are {user}; nothing was written. If the user says to override, set take_over.{stays}"
+        )
     for change in foreign:
         note = f"{TOOK_OVER} {change.item.record.owner} ({shortened(change.described(), 300)})"
         change.add_note(user, note.replace(LOST_LETTER, "?"))  # It may quote what an earlier release let in.
+
+
+def _holder(item: Item) -> str:
+    if item.status.category == "done":
+        return f"{item.name} is {item.status.name}, and held by {item.record.owner}"
+    return f"{item.name} is {held_by(item.record)}"
 
 
 def named_owner(plan: Plan, name: str) -> str:

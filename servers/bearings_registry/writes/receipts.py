@@ -52,13 +52,16 @@ def consequences(plan: Plan, changes: Sequence[Change]) -> Iterator[str]:
         targets = sorted({target for item in finished for target in graph.targets[item.key]})
         ready = [after.item(key).name for key in targets if _became_ready(plan, after, key)]
         yield f"Now ready: {listed(ready, characters=700)}" if ready else "Nothing new became ready."
-        unfinished = {blocker.key: blocker for item in finished for blocker in after.blockers(item.key)}
+        migrated = (item for item in finished if item.status.is_migrated)
+        unfinished = {blocker.key: blocker for item in migrated for blocker in after.blockers(item.key)}
         if unfinished:
             sources = listed([with_state(item) for item in unfinished.values()], characters=700)
             yield f"Warning: {counted(len(unfinished), 'direct source')} not done: {sources}"
     if reopened := {item.key for item in moved if not _is_done(item)}:
         downstream = (after.item(key) for key in graph.downstream(reopened) if key not in reopened)
-        if built := [with_state(item) for item in downstream if item.status.category in ("done", "active")]:
+        if built := [
+            with_state(item) for item in downstream if item.status.is_migrated or item.status.category == "active"
+        ]:
             yield f"Downstream, and may need another look (their statuses stay): {listed(built, characters=700)}"
 
 
@@ -66,12 +69,16 @@ def relinked(plan: Plan, changes: Sequence[Change]) -> Iterator[str]:
     """A new alias or pg_object changes which tables have the record's status."""
     gained: list[str] = []
     lost: list[str] = []
+    named: list[str] = []
     for change in changes:
         before, after = plan.tables_of(change.item), plan.tables_of(change.result())
         gained += [f"{plan.graph.names[key]} ({change.status.name})" for key in after if key not in before]
+        named += [alias for alias in change.result().record.aliases if alias not in change.item.record.aliases]
         lost += [plan.graph.names[key] for key in before if key not in after]
     if gained:
         yield f"Tables that now go by this record: {listed(gained, characters=700)}"
+    elif named:
+        yield f"The record is now also found as {listed(named, characters=700)}."
     if lost:
         yield f"Warning: tables that no longer go by this record, and so have none: {listed(lost, characters=700)}"
 

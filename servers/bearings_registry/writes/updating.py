@@ -70,7 +70,7 @@ def _preview(
         f"{count} selected, and {sum(map(bool, changes))} would change. "
         f"Nothing was written: to write, repeat the call with count={count}."
     )
-    yield f"Now: {_tally(change.item.label for change in changes)}"
+    yield f"As they are now: {_tally(change.item.label for change in changes)}"
     if foreign:
         yield (
             f"Held by others: {_tally(plan.person(change.item.record.owner) for change in foreign)}. If the user "

@@ -7,7 +7,7 @@ def test_a_selection_is_only_shown_until_its_size_is_given(team):
     for count in (None, 1, 3):
         assert team.anna.ask("update_objects", select="is:root", status="skipped", count=count).split("\n") == [
             "2 selected, and 2 would change. Nothing was written: to write, repeat the call with count=2.",
-            "Now: 2 no record",
+            "As they are now: 2 no record",
             "A: new record; status todo -> skipped",
             "E: new record; status todo -> skipped",
         ]

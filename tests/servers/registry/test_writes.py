@@ -331,3 +331,19 @@ def test_a_pg_object_given_to_two_records_is_pointed_out(team):
     assert warnings("B", "TBL") == ["TBL (B, A)"]
     assert warnings(["A", "B"], "") == []
     assert warnings(["A", "C"], "new") == ["new (A, C)"]
+
+
+def test_a_refusal_says_when_the_object_is_finished_and_its_owner_would_stay(team):
+    team.write("A", status="finished", owner="bob")
+    refusal = team.anna.refusal("update_objects", objects=["A"], fields={"aliases": "NEW"})
+    assert refusal.startswith("A is finished, and held by bob.")
+    assert refusal.endswith("The owner stays.")
+    assert "also found as NEW" in team.anna.ask(
+        "update_objects", objects=["A"], fields={"aliases": "NEW"}, take_over=True
+    )
+
+
+def test_a_skipped_object_needs_no_sources_and_no_second_look(team):
+    team.write("A", status="finished", owner="anna")
+    assert "Warning" not in team.anna.ask("update_objects", objects=["F"], status="skipped")
+    assert "another look" not in team.anna.ask("update_objects", objects=["A"], status="in_progress")
