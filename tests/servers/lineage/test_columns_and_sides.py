@@ -128,6 +128,25 @@ def test_search_finds_tables_by_their_columns(agent):
     assert agent.ask("search_tables", query="*net*").split("\n")[1:] == ["A | columns: ZNET", "DS | columns: NETWR"]
 
 
+@pytest.fixture
+def sql_agent(home):
+    script = "create view v as select s.amount * 2 as twice from s join f on f.id = s.id;"
+    (home / "load.sql").write_text(script + "create table w as select * from outside;", encoding="utf-8")
+    return Agent("lineage", lineage=[home / "load.sql"])
+
+
+def test_in_sql_a_joined_table_is_no_gap_but_a_star_is(sql_agent):
+    assert sql_agent.ask("get_lineage", table="v", column="twice").endswith("from: s.amount\nv.twice <- s.amount")
+    assert "Not fully traced at: w.any" in sql_agent.ask("get_lineage", table="w", column="any")
+
+
+def test_a_search_says_when_it_had_no_time_for_all_the_sql(sql_agent, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("bearings_lineage.search._SQL_SECONDS", 0)
+        assert "columns of 5 SQL tables are not searched yet" in sql_agent.ask("search_tables", query="twice")
+    assert sql_agent.ask("search_tables", query="twice") == "1 of 5 tables match 'twice'\nv | columns: twice"
+
+
 def test_columns_are_counted_and_exported(sap):
     assert column_counts([read(sap)]) == {"ds": 2, "a": 2, "b": 3}
     result = run_bearings("export", "columns", "-", "--lineage", sap)
