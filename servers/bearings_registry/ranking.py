@@ -1,6 +1,6 @@
 """How much unfinished work lies behind each table."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
 from bearings_graph.model import Graph
 from bearings_registry.plan import Item, Plan
@@ -13,8 +13,9 @@ class Ranking:
 
     def __init__(self, plan: Plan) -> None:
         self.unfinished = [item for item in map(plan.item, plan.keys()) if item.is_unfinished]
-        self.holds_up = unfinished_downstream(plan.graph, {item.key for item in self.unfinished})
-        self.ready = self.ranked(filter(plan.is_ready, self.unfinished))
+        self.holds_up = unfinished_downstream(plan.graph, [item.key for item in self.unfinished])
+        later = _loaded_from(plan.graph, self.holds_up)
+        self.ready = self.ranked(item for item in self.unfinished if item.key not in later and plan.is_ready(item))
         taken = (item for item in self.unfinished if item.record.owner or item.status.category != "open")
         self.waiting = self.ranked(item for item in taken if self.holds_up.get(item.key))
 
@@ -22,28 +23,29 @@ class Ranking:
         return sorted(items, key=lambda item: (-self.holds_up.get(item.key, 0), item.key))
 
 
-def unfinished_downstream(graph: Graph, unfinished: Collection[str]) -> Mapping[str, int]:
+def _loaded_from(graph: Graph, tables: Iterable[str]) -> set[str]:
+    """What they load, outside any cycle: none of it is ready, and this is quicker than asking of each."""
+    units = set().union(*map(graph.unit_targets.__getitem__, map(graph.unit_number.__getitem__, tables)))
+    return {unit[0] for unit in map(graph.units.__getitem__, units) if len(unit) == 1}
+
+
+def unfinished_downstream(graph: Graph, unfinished: Iterable[str]) -> Mapping[str, int]:
     """For each unfinished table, how many others are anywhere downstream of it.
 
     One sweep from the leaves up, with sets as the bits of an integer, instead of a walk for each table.
     """
-    targets, leaves_first = graph.targets, graph.units[::-1]
-    counted = [table for unit in leaves_first for table in unit if table in unfinished]
-    # What loads before every unfinished table is downstream of none.
-    leaves_first = leaves_first[: len(leaves_first) - graph.unit_number[counted[-1]]] if counted else []
-    totals = dict.fromkeys(counted, -1)  # Each will be counted among its own.
-    for start in range(0, len(counted), _TABLES_A_PASS):
-        bit_numbers = {table: number for number, table in enumerate(counted[start : start + _TABLES_A_PASS])}
-        reach: dict[str, int] = {}
-        for unit in leaves_first:
-            bits = 0
-            for table in unit:
-                if table in bit_numbers:
-                    bits |= 1 << bit_numbers[table]
-                for target in targets[table]:
-                    bits |= reach.get(target, 0)
-            for table in unit:
-                reach[table] = bits
-                if table in totals:
-                    totals[table] += bits.bit_count()
-    return totals
+    tables = [table for table in unfinished if table in graph.names]
+    targets, units = graph.unit_targets, [graph.unit_number[table] for table in tables]
+    leaves_first = sorted(units, reverse=True)  # So that the sets near the leaves are short integers.
+    totals = [-1] * len(tables)  # Each will be counted among its own.
+    for start in range(0, len(tables), _TABLES_A_PASS):
+        reach = [0] * len(targets)
+        for bit, unit in enumerate(leaves_first[start : start + _TABLES_A_PASS]):
+            reach[unit] |= 1 << bit
+        for unit in range(leaves_first[start], leaves_first[-1] - 1, -1):
+            bits = reach[unit]
+            for target in targets[unit]:
+                bits |= reach[target]
+            reach[unit] = bits
+        totals = [total + reach[unit].bit_count() for total, unit in zip(totals, units, strict=True)]
+    return dict(zip(tables, totals, strict=True))
