@@ -18,8 +18,7 @@ def report(lineage: Lineage, offset: int) -> str:
         counts = "; ".join(f"{title}: {len(lines)}" for title, lines in findings.items() if lines)
         head += [label + _sizes(side.graph), counts or _ALL_CLEAR, *side.notices]
         summary = [line for reading in side.readings for line in reading.summary]
-        advice = [line for reading in side.readings for line in reading.advice]
-        for title, entries in {"Read": summary, "Not exported": advice, **findings}.items():
+        for title, entries in {"Read": summary, **findings}.items():
             if entries:
                 body += [f"{label}{title}:", *(f"  {entry}" for entry in entries)]
     return page(head, body, offset)

@@ -1,13 +1,13 @@
 """All that lies upstream or downstream of one column. Where a step is unknown, the chain says so and is left open."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from bearings.errors import UserError
 from bearings.names import key_of, suggestion
 from bearings.tools.call import Call
-from bearings.wording import listed, shortened
+from bearings.wording import counted, listed, shortened
 from bearings_graph.details import ALL_COLUMNS, DetailIndex
 from bearings_graph.model import Graph
 from bearings_graph.reading import Details, Link, Reading
@@ -22,14 +22,10 @@ class _Column(NamedTuple):
 class _Gap(NamedTuple):
     """Why the chain may go on from a column, by a way that is not known."""
 
-    text: str
+    text: str = ""  # Empty where a line that sums up many tables says it.
 
 
-class _Remark(NamedTuple):
-    text: str
-
-
-_Step = Iterator[_Column | _Gap | _Remark]
+_Step = Iterator[_Column | _Gap]
 
 
 def column_chain(
@@ -50,16 +46,25 @@ def column_chain(
     unknown = graph.named(dict.fromkeys(end for ends in open_ends.values() for end in ends))
     notices = [f"Not fully traced at: {listed(unknown, characters=500)}" if unknown else "", *notices]
     chain = Chain(graph, key_of(tracer.label(start)), direction, depth, notices, noun="column", open_ends=open_ends)
-    return chain, list(tracer.remarks)
+    return chain, list(tracer.remarks())
 
 
 class _Tracer:
     def __init__(self, index: DetailIndex, call: Call) -> None:
         self._index, self._graph, self._call = index, index.graph, call
         self._details = cache(self._details_in_time)
-        self._unmapped = cache(index.unmapped_sources)
+        self._unmapped, self._lookups = cache(index.unmapped_sources), cache(index.lookups)
         self.links: list[Link] = []
-        self.remarks: dict[str, None] = {}
+        self._remarks: list[str] = []
+        self._with_lookups: set[str] = set()
+        self._with_caveats: set[str] = set()
+
+    def remarks(self) -> Iterator[str]:
+        yield from filter(None, dict.fromkeys(self._remarks))
+        if self._with_caveats:
+            yield f"Routines or other code may also use or change it in {self._some(self._with_caveats)}."
+        if self._with_lookups:
+            yield f"Look-ups are not followed. describe_table lists them for {self._some(self._with_lookups)}."
 
     def label(self, column: _Column) -> str:
         return f"{self._graph.names.get(column.table, column.table)}.{column.name}"
@@ -75,13 +80,14 @@ class _Tracer:
         if details.columns and all(link.column != ALL_COLUMNS for link in details.column_links):
             hint = suggestion(name, known.values()) or " describe_table lists those that are."
             raise UserError(f"No column '{shortened(name)}' is known in {self._graph.names[table]}.{hint}")
-        self.remarks[f"No source lists a column '{shortened(name)}' in {self._graph.names[table]}."] = None
+        self._remarks.append(f"The lineage files list no column '{shortened(name)}' in {self._graph.names[table]}.")
         return _Column(table, shortened(name))
 
     def walk(self, start: _Column, side: str, depth: int | None) -> list[str]:
         """Gathers links and remarks. Returns the keys of the columns that have gaps."""
         step = self._inputs if side == "upstream" else self._outputs
         open_ends, seen, queue = [], {key_of(self.label(start))}, [(start, 0)]
+        links_before = len(self.links)
         for column, distance in queue:
             # The step beyond the depth only shows whether the chain goes on.
             is_last = depth is not None and distance >= depth
@@ -92,11 +98,20 @@ class _Tracer:
                     if not is_last and (key := key_of(self.label(found))) not in seen:
                         seen.add(key)
                         queue.append((found, distance + 1))
-                    continue
-                self.remarks[found.text] = None
-                if isinstance(found, _Gap):
+                else:
+                    self._remarks.append(found.text)
                     open_ends.append(key_of(self.label(column)))
+        if len(self.links) == links_before and not open_ends:
+            self._remarks.append(self._why_alone(start.table, side))
         return open_ends
+
+    def _why_alone(self, table: str, side: str) -> str:
+        name, targets = self._graph.names[table], self._graph.targets[table]
+        if side == "upstream":
+            return "" if self._graph.sources[table] else f"No table loads {name}."
+        if targets:
+            return f"{name} feeds {self._listed(targets)}, where no column is filled from it."
+        return f"{name} feeds no table."
 
     def _inputs(self, column: _Column) -> _Step:
         table, label, details = column.table, self.label(column), self._details(column.table)
@@ -109,18 +124,18 @@ class _Tracer:
             elif link.source_column:
                 yield _Column(key_of(link.source), link.source_column)
             else:
-                yield _Remark(f"{label} is filled from no column{rule}")
+                self._remarks.append(f"{label} is filled from no column{rule}")
         if table not in self._graph.names:
             return
-        unmapped = self._unmapped(table)
-        lookups = [source for source in unmapped if self._is_looked_up(source, table)]
-        if inputs := [source for source in unmapped if source not in lookups]:
+        lookups = self._lookups(table)
+        if inputs := [source for source in self._unmapped(table) if source not in lookups]:
             yield _Gap(f"{self._graph.names[table]}: its columns from {self._listed(inputs)} are unknown")
         elif not links and self._graph.sources[table]:
             yield _Gap(f"{label} is filled by no known rule")
         if lookups:
-            yield _Remark(f"{self._graph.names[table]}: columns of its look-ups are unknown: {self._listed(lookups)}")
-        yield from (_Remark(f"{self._graph.names[table]}: {caveat}") for caveat in details.caveats)
+            self._with_lookups.add(table)
+        if details.caveats:
+            self._with_caveats.add(table)
 
     def _outputs(self, column: _Column) -> _Step:
         name, table_name = key_of(column.name), self._graph.names[column.table]
@@ -134,11 +149,12 @@ class _Tracer:
                 yield _Gap(f"{target_name}: the sources of {listed(untraced)} were not traced")
             if column.table in self._unmapped(target):
                 yield _Gap(f"{target_name}: its columns from {table_name} are unknown")
-            else:
-                yield from (_Gap(f"{target_name}: {caveat}") for caveat in details.caveats)
+            elif details.caveats:
+                self._with_caveats.add(target)
+                yield _Gap()
 
-    def _is_looked_up(self, source: str, table: str) -> bool:
-        return any(link.is_lookup for link in self._graph.statements(table)[source])
+    def _some(self, tables: Collection[str]) -> str:
+        return f"{counted(len(tables), 'table')}: {self._listed(sorted(tables))}"
 
     def _listed(self, tables: Sequence[str]) -> str:
         return listed(self._graph.named(tables))

@@ -17,7 +17,7 @@ def description(index: DetailIndex, table: str, notices: Sequence[str], offset: 
     counts = [
         graph.kinds.get(table, ""),
         counted(len(graph.sources[table]), "source"),
-        f"loads {counted(len(graph.targets[table]), 'table')}",
+        f"feeds {counted(len(graph.targets[table]), 'table')}",
         counted(len(columns), "known column"),
     ]
     head = [
@@ -26,11 +26,11 @@ def description(index: DetailIndex, table: str, notices: Sequence[str], offset: 
         _not_given(graph, table, columns, details),
         *notices,
     ]
-    unmapped = graph.named(index.unmapped_sources(table)) if details.column_links else []
-    caveats = [f"Which columns come from {listed(unmapped)} is unknown"] if unmapped else []
+    unmapped = graph.named(sorted({*index.unmapped_sources(table)} - {*index.lookups(table)}))
+    caveats = [f"Which columns come from {listed(unmapped)} is unknown"] if unmapped and details.column_links else []
     sections = {
         "Sources": list(_sources(graph, table)),
-        "Loads": [", ".join(graph.named(sorted(graph.targets[table])))] if graph.targets[table] else [],
+        "Feeds": [", ".join(graph.named(sorted(graph.targets[table])))] if graph.targets[table] else [],
         "Columns": list(_columns(graph, columns, details.column_links)),
         "Rules": list(_rules(details.column_links)),
         "Caution": [*caveats, *details.caveats],
@@ -62,7 +62,8 @@ def _not_given(graph: Graph, table: str, columns: Sequence[Column], details: Det
         given["rules"] = any(link.rule for link in details.column_links)
         given["code"] = details.code
     missing = [what for what, is_given in given.items() if not is_given]
-    return f"No source gives its {', '.join(missing)}." if missing else ""
+    phrase = " or ".join(filter(None, [", ".join(missing[:-1]), *missing[-1:]]))
+    return f"The lineage files give no {phrase} for it." if missing else ""
 
 
 def _sources(graph: Graph, table: str) -> Iterator[str]:
@@ -84,6 +85,8 @@ def _columns(graph: Graph, columns: Sequence[Column], links: Sequence[ColumnLink
 
 def _input(graph: Graph, link: ColumnLink) -> str:
     source = graph.names.get(key_of(link.source), link.source)
+    if link.lookup:
+        return f"{link.lookup}, looked up by {source}.{link.source_column}"
     if link.source_column:
         return f"{source}.{link.source_column}" + ("" if link.is_traced else " (not traced)")
     return "no column (see its rule)" if link.is_traced else "not traced"

@@ -68,13 +68,17 @@ class DetailIndex:
         return _merged(Column(name) for name in names if name not in ("", ALL_COLUMNS))
 
     def unmapped_sources(self, table: str) -> list[str]:
-        """The direct sources of which nothing says what columns they fill."""
+        """The direct sources of which nothing says what columns they fill. Look-ups are among them."""
         names = {link.source for part in self._not_from_sql(table) for link in part.column_links}
         mapped = set(map(key_of, names))
         for script, details in zip(self._scripts, self._from_sql(table), strict=True):
             if details.column_links:  # A source that fills no column there only joins or filters.
                 mapped.update(script.graph.sources[table])
         return [source for source in self.graph.sources[table] if source not in mapped]
+
+    def lookups(self, table: str) -> list[str]:
+        statements = self.graph.statements(table)
+        return sorted(source for source, links in statements.items() if any(link.is_lookup for link in links))
 
     def columns_at_hand(self) -> Iterator[tuple[str, Sequence[Column]]]:
         """Tables, each perhaps several times, with the columns that are known without parsing more SQL."""

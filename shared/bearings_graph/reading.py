@@ -36,6 +36,7 @@ class ColumnLink(NamedTuple):
     source_column: str = ""
     rule: str = ""
     is_traced: bool = True  # False where it has sources that could not be worked out.
+    lookup: str = ""  # The table that the value is read from, where the source column is only the key to it.
 
 
 class Code(NamedTuple):
@@ -67,5 +68,4 @@ class Reading:
     unit: str = "row"  # What `unread` counts.
     notices: list[str] = field(default_factory=list)  # Short lines for every answer, such as an assumed encoding.
     warnings: list[str] = field(default_factory=list)  # Findings for check_lineage alone.
-    advice: list[str] = field(default_factory=list)  # What more could be read, for check_lineage.
     deferred: bytes = b""  # For SAP: what its details are put together from, when asked.

@@ -34,11 +34,16 @@ _LOADS = [
         "TRANID SOURCETYPE TARGETTYPE STARTROUTINE ENDROUTINE EXPERT GLBCODE GLBCODE2",
         "transformations",
     ),
-    Table("RSUPDINFO", "UPDID ISOURCE INFOCUBE", "STARTROUTINE", "update rules (3.x)"),
-    Table("RSISOSMAP", "OLTPSOURCE LOGSYS ISOURCE ISTYPE", "", "transfer rules (3.x), and loads by 8… DataSources"),
+    Table("RSUPDINFO", "UPDID ISOURCE INFOCUBE", "STARTROUTINE", "3.x update rules"),
+    Table(
+        "RSISOSMAP",
+        "OLTPSOURCE LOGSYS ISOURCE ISTYPE",
+        "",
+        "3.x transfer rules, and the providers behind 8X DataSources",
+    ),
     Table("RSDCUBEMULTI", "INFOCUBE PARTCUBE", "", "the parts of MultiProviders"),
     Table("RSRREPDIR", "INFOCUBE COMPID", "COMPTYPE COMPUID", "queries"),
-    Table("RSBSPOKE", "OHSOURCE OHDEST", f"INFOSPOKE OHSRCTYPE {_TEXTS}", "open hubs fed by InfoSpokes (3.x)"),
+    Table("RSBSPOKE", "OHSOURCE OHDEST", f"INFOSPOKE OHSRCTYPE {_TEXTS}", "open hubs fed by InfoSpokes"),
     Table("RSBKDTP", "DTP SRC TGT", "SRCTP SRCTLOGO TGTTLOGO"),
 ]
 _RULES = [

@@ -39,7 +39,8 @@ class Mappings:
         self._outputs: defaultdict[str, _Fields] = defaultdict(dict)
         self.keys: defaultdict[str, set[str]] = defaultdict(set)  # Of the target.
         self._types: defaultdict[str, dict[int, str]] = defaultdict(dict)
-        self._wordings: defaultdict[str, dict[int, str]] = defaultdict(dict)  # Where more is known than the type.
+        self._constants: dict[tuple[str, int], str] = {}
+        self._lookups: dict[tuple[str, int], str] = {}
         number = cache(number_of)
         for id, rows in groupby(tables.rows("RSTRANFIELD", "TRANID RULEID PARAMTYPE FIELDNM KEYFLAG"), itemgetter(0)):
             by_side = {_INPUT: self._inputs[id], _OUTPUT: self._outputs[id]}
@@ -54,10 +55,10 @@ class Mappings:
         for id, rule, type in tables.rows("RSTRANRULE", "TRANID RULEID RULETYPE"):
             self._types[id][number(rule)] = intern(type)
         for id, rule, value in tables.rows("RSTRANSTEPCNST", "TRANID RULEID VALUE"):
-            self._wordings[id][number(rule)] = f"constant '{value}'"
+            self._constants[id, number(rule)] = value
         for table, name_field, _ in LOOKUP_RULES:
             for id, rule, name in tables.rows(table, f"TRANID RULEID {name_field}"):
-                self._wordings[id][number(rule)] = f"read from {name}"
+                self._lookups[id, number(rule)] = name
 
     def filled_by(self, id: str, rule: int) -> str:
         return ", ".join(self._outputs[id].get(rule, ()))
@@ -74,22 +75,25 @@ class Mappings:
         return sorted(rule for rule in self._outputs[id].items() if types.get(rule[0]) != "START")
 
     def links(self, id: str, source: str, has_row_routines: bool) -> Iterator[ColumnLink]:
-        inputs, types, wordings = self._inputs[id], self._types[id], self._wordings[id]
+        inputs, types = self._inputs[id], self._types[id]
         for rule, columns in self._filling_rules(id):
             type = types.get(rule, "")
-            wording = wordings.get(rule) or _wording(type)
+            wording = self._wording(id, rule)
             # The rule of an end or expert routine lists every field on both sides, and pairs none.
             is_whole_row = type in ("END", "EXPERT") or (not type and has_row_routines and len(columns) > 1)
             if rule in inputs and not is_whole_row:
                 for column in columns:
                     for field in inputs[rule]:
-                        yield ColumnLink(column, source, field, wording)
+                        yield ColumnLink(column, source, field, wording, lookup=self._lookups.get((id, rule), ""))
             else:
-                is_traced = type in _NEED_NO_SOURCE or wording.startswith("constant")
+                is_traced = type in _NEED_NO_SOURCE or (id, rule) in self._constants
                 for column in columns:
                     yield ColumnLink(column, source, "", wording, is_traced)
 
-
-@cache
-def _wording(type: str) -> str:
-    return _WORDS.get(type, type.lower())
+    def _wording(self, id: str, rule: int) -> str:
+        if (id, rule) in self._constants:
+            return f"constant '{self._constants[id, rule]}'"
+        if (id, rule) in self._lookups:
+            return f"read from {self._lookups[id, rule]}"
+        type = self._types[id].get(rule, "")
+        return _WORDS.get(type, type.lower())

@@ -38,8 +38,7 @@ def read_sap(source: LineageSource, files: Sequence[Path], report: Callable[[str
         raise UserError(" ".join([*lead, *faults[:_FAULTS_SHOWN]]) or f"{source.path.name} is empty.")
     reading = _lineage(source.path.name, tables)
     check_link_count(reading.label, len(reading.links))
-    reading.summary += _what_was_read(exports)
-    reading.advice += _further_exports(tables, set(reading.table_kinds.values()))
+    reading.summary += _summary(tables, reading)
     reading.warnings += _warnings(exports, tables)
     reading.notices += _notices(exports, reading, is_folder=source.path.is_dir())
     return reading
@@ -82,17 +81,17 @@ def _caveats(load: Load, logic: Logic) -> Iterator[str]:
     yield from (doubt for _, doubt in logic.doubts)
 
 
-def _what_was_read(exports: Sequence[Export]) -> Iterator[str]:
-    for export in exports:
-        if export.table:
-            yield f"{export.place}: {export.active_rows} active of {counted(export.rows, 'row')}, as {export.table}"
-
-
-def _further_exports(tables: Tables, kinds: set[str]) -> Iterator[str]:
-    for table in TABLES:
-        is_of_use = not table.serves or table.serves in tables or table.serves in kinds
-        if table.adds and is_of_use and table.name not in tables:
-            yield f"{table.name} would add {table.adds}"
+def _summary(tables: Tables, reading: Reading) -> Iterator[str]:
+    counts = (
+        f"{export.place}{'' if table in export.place else f' as {table}'}: {export.active_rows} of {export.rows}"
+        for table, exports in tables.exports.items()
+        for export in exports
+    )
+    yield f"{reading.label}, SAP exports, with their active rows. {'; '.join(counts)}."
+    at_hand = {"", *tables.exports, *reading.table_kinds.values()}
+    further = [table for table in TABLES if table.adds and table.serves in at_hand and table.name not in tables]
+    if further:
+        yield f"Further exports would add: {'; '.join(f'{table.adds} ({table.name})' for table in further)}."
 
 
 def _warnings(exports: Sequence[Export], tables: Tables) -> Iterator[str]:

@@ -36,13 +36,13 @@ def agent(sap):
 
 def test_one_call_tells_what_a_load_does(agent):
     assert agent.ask("describe_table", table="b").split("\n") == [
-        "B: cube, 2 sources, loads 1 table, 3 known columns",
+        "B: cube, 2 sources, feeds 1 table, 3 known columns",
         "Sales",
-        "No source gives its keys, types.",
+        "The lineage files give no keys or types for it.",
         "Sources:",
         "  A by transformation T2 (RSTRAN.txt, line 7)",
         "  ZRATE, a look-up by field routine 1 of transformation T2 (RSAABAP.txt, line 8)",
-        "Loads:",
+        "Feeds:",
         "  M",
         "Columns:",
         "  ZRUB <- A.ZNET, A.0DOC | Выручка в рублях",
@@ -52,8 +52,6 @@ def test_one_call_tells_what_a_load_does(agent):
         "  ZRUB: routine",
         "  ZKIND: constant 'X'",
         "  ZLATE: end routine",
-        "Caution:",
-        "  Which columns come from ZRATE is unknown",
         "Code, field routine 1 of transformation T2, for ZRUB:",
         *ROUTINE.split("\n"),
     ]
@@ -90,7 +88,7 @@ def test_long_code_is_paged_whole(sap, agent):
 def test_a_table_of_a_plain_sheet_says_what_is_not_known(home):
     agent = Agent("lineage", lineage=[write_links(home / "deps.csv", [("A", "B")])])
     reply = agent.ask("describe_table", table="B")
-    assert "No source gives its kind, description, columns, column sources, rules, code." in reply
+    assert "give no kind, description, columns, column sources, rules or code for it." in reply
     chain = agent.ask("get_lineage", table="B", column="X")
     assert "B: its columns from A are unknown" in chain
     assert "Starts from" not in chain
@@ -103,7 +101,7 @@ def test_a_columns_chain_has_the_shape_of_a_tables(agent):
         "A.0DOC <- DS.VBELN",
         "A.ZNET <- DS.NETWR",
         "B.ZRUB <- A.0DOC, A.ZNET",
-        "B: columns of its look-ups are unknown: ZRATE",
+        "Look-ups are not followed. describe_table lists them for 1 table: B.",
     ]
     assert "goes on beyond depth 1" in agent.ask("get_lineage", table="B", column="ZRUB", depth=1)
     assert '["DS.NETWR"]' in agent.ask("get_lineage", table="B", column="ZRUB", format="mermaid")
@@ -119,6 +117,20 @@ def test_an_unknown_step_never_looks_like_the_end_of_a_chain(sap, agent):
     up = agent.ask("get_lineage", table="B", column="ZRUB")
     assert "Not fully traced at: A.ZNET" in up
     assert "Starts from" not in up
+
+
+def test_a_column_that_leads_nowhere_says_why(sap, agent):
+    export(sap, "RSTRANFIELD", FIELDS, "T1,1,0,VBELN", "T1,1,1,0DOC", "T2,1,0,ZNET", "T2,1,1,ZRUB")
+    reply = agent.ask("get_lineage", table="A", column="0DOC", direction="downstream")
+    assert reply.endswith("A feeds B, where no column is filled from it.")
+    assert agent.ask("get_lineage", table="DS", column="VBELN").endswith("No table loads DS.")
+
+
+def test_a_value_that_is_looked_up_does_not_read_as_a_copy_of_its_key(sap, agent):
+    export(sap, "RSTRANSTEPMASTER", "TRANID RULEID IOBJNM", "T1,2,0PLANT")
+    reply = agent.ask("describe_table", table="A")
+    assert "  ZNET <- 0PLANT, looked up by DS.NETWR\n" in reply
+    assert "Caution" not in reply
 
 
 def test_search_finds_tables_by_their_columns(agent):
@@ -162,7 +174,7 @@ def test_the_check_lists_the_links_that_a_sheet_lacks(home, sap):
     reply = Agent("lineage", lineage=[sap, sheet]).ask("check_lineage")
     assert "only in the SAP export: B <- ZRATE (RSAABAP.txt, line 8), a look-up; the sheet has no such source" in reply
     assert "only in the SAP export: 1 table and all that loads them: M" in reply
-    assert "RSRREPDIR would add queries" in reply
+    assert "queries (RSRREPDIR)" in reply
 
 
 def test_the_demos_exports_add_one_lookup_to_its_links(home):

@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 
 import pytest
 from openpyxl import Workbook
@@ -109,7 +110,7 @@ def test_an_unknown_export_is_skipped_without_a_notice_on_every_answer(home):
 
 def test_advice_names_only_exports_that_would_add_something(home):
     export(home, "RSTRAN", RSTRAN, "T1,ODSO,A,ODSO,B")
-    advised = {line.split()[0] for line in read(home).advice}
+    advised = set(re.findall(r"RS\w+", read(home).summary[-1]))
     assert {"RSTRANFIELD", "RSAABAP", "RSDODSOT", "RSUPDINFO"} <= advised
     assert not {"RSTRAN", "RSUPDROUT", "RSDCUBET", "RSBKDTP"} & advised
 
