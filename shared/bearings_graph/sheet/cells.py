@@ -27,7 +27,8 @@ _INVISIBLE = re.compile("[\x00-\x08\xad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
 _ESCAPED_SPACE = re.compile("_x000[9AD]_", re.IGNORECASE)  # Excel's code for a line break, which scripts pass on.
 _NOTHING = re.compile(
     r"[-‐‑–—―−_.+=/*]+|\\n|\[\]|\{\}|[(<\[](?:blank|empty|derived|calculated|generated|constant|default|пусто)[)>\]]"
-    r"|[(<\[]?(?:[-–—]|n[/\\.]?a\.?|none|null|nan|(?:not|не) \w+(?: \w+)?|нет(?: источника| данных)?|н[/\\.][дап]\.?"
+    r"|[(<\[]?(?:[-–—]|n[/\\.]?a\.?|none|null|nan|нет(?: источника| данных)?|н[/\\.][дап]\.?"
+    r"|not (?:applicable|available|mapped|used|required|migrated|in source)|не \w+(?:имо|ется|ится)"
     r"|no (?:direct )?(?:source|target|mapping|equivalent|dependenc(?:y|ies))(?: \w+)?|отсутствует|немає"
     r"|hard[ -]?coded?(?: value)?|(?:system|auto|etl)[ -]?(?:derived|calculated|generated|increment)(?: key)?"
     r"|(?:derived|calculated|computed|generated|constant|default|static|fixed|new) (?:value|field|column|key)"
@@ -39,7 +40,7 @@ _NOTHING = re.compile(
 # People write these for a column that has no source, but a table may be called so too.
 _NOTHING_OR_NAME = re.compile(
     r"(?:blank|empty|nil|default|derived|calculated|computed|generated|constant|literal|dropped|unmapped|пусто"
-    r"|константа)(?: \(.*\)| [-–—] .*)?",
+    r"|константа|(?:not|не) \w+(?: \w+)?)(?: \(.*\)| [-–—] .*)?",
     re.IGNORECASE,
 )
 _DITTO = re.compile(r"[\"”〃↑]|''|-+ ?(?://|\"|«|») ?-+|-do-|ditto|(?:same )?as above|то же|см\.? выше", re.IGNORECASE)

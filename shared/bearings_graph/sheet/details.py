@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 from bearings.names import key_of
@@ -53,7 +54,10 @@ def _mentions(result: Result, side: Side) -> Iterator[_Mention]:
 
 
 def _add(details: dict[str, Details], mention: _Mention, sources: Sequence[_Mention] | None) -> None:
-    for table, name in _pairs([mention]):
+    pairs = _pairs([mention])
+    if sources is not None and not pairs:  # A row may fill one column of several tables.
+        pairs = list(product(mention.tables.names, mention.fields.names))
+    for table, name in pairs:
         own = details.setdefault(table, Details())
         own.columns.append(mention.column._replace(name=name))
         own.column_links += _links(name, mention, sources) if sources is not None else []

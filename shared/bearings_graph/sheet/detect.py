@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import islice, pairwise, takewhile
 
 from bearings.names import key_of, tidy
 from bearings.settings.lineage import LineageSource
 from bearings_graph.sheet.cells import PROSE, entry_of, is_code, texts_of
-from bearings_graph.sheet.ends import Stage, choose_stages, columns_of, likeliest
+from bearings_graph.sheet.ends import choose_stages, likeliest
 from bearings_graph.sheet.header import Column, Header, header_from, labels_in, possible_headers
 from bearings_graph.sheet.layout import Table, table_of
 from bearings_graph.sheet.pinned import pinned_table
@@ -28,7 +28,7 @@ def detect(sheet: Sheet, settings: LineageSource) -> list[Table]:
         sections = [[table]] if (table := pinned_table(sheet, settings)) else []
     else:
         found = (_tables_under(header, settings) for header in possible_headers(sheet, settings))
-        sections = [first] if (first := next(filter(None, found), None)) else []
+        sections = list(islice((each for each in found if each and (settings.header_row or not _is_data(each[0]))), 1))
         while sections and not settings.last_row and (more := _next_section(sections[-1][0], settings)):
             sections.append(more)
     for section, below in pairwise([*sections, []]):
@@ -40,16 +40,15 @@ def detect(sheet: Sheet, settings: LineageSource) -> list[Table]:
 
 
 def is_like_a_link(row: Row, ends: Sequence[Column]) -> bool:
+    """Whether a row has one word at each end, and is no label with its value, such as `Author, Ann`."""
     cells = [tidy(cell_at(row, index)) for index in sorted(end.index for end in ends)]
-    return (
-        len(cells) > 1 and all(re.fullmatch("[^ :]+", cell) for cell in cells) and not title_of(cells[0]).is_all_known
-    )
+    are_words = len(cells) > 1 and all(re.fullmatch("[^ :]+", cell) for cell in cells)
+    return are_words and (is_code(cells[0]) or not title_of(cells[0]).is_all_known)
 
 
 def _tables_under(header: Header, settings: LineageSource) -> list[Table]:
     found = [] if header.is_form else [(part, choose_stages(part)) for part in _side_by_side(header)]
-    is_given = header.rows.stop == settings.header_row
-    return [table_of(*each, settings) for each in found if each[1] and (is_given or not _is_data(*each))]
+    return [table_of(part, stages, settings) for part, stages in found if stages]
 
 
 def _side_by_side(header: Header) -> list[Header]:
@@ -67,15 +66,18 @@ def _side_by_side(header: Header) -> list[Header]:
     return [replace(header, columns=part, beside=[c for c in columns if c not in part]) for part in parts]
 
 
-def _is_data(header: Header, stages: Sequence[Stage]) -> bool:
+def _is_data(table: Table) -> bool:
     """`input_files, output_files` is a link if the cells below are made alike, or if links stand right above it."""
-    ends, top = columns_of(stages), header.rows.start
+    ends, top = table.ends, table.header.rows.stop - 1
     words = [end for end in ends if " " not in end.full_text]
     if any(end.title.unknown_words and (not end.values or end.mostly(lambda v: title_of(v).role)) for end in words):
         return True
-    needed = 2 if all(end.title.kind == "table" and end.title.is_sure for end in ends) else 1
-    is_amid_links = top >= needed and all(is_like_a_link(row, ends) for row in header.sheet.rows[top - needed : top])
-    return is_amid_links and any(is_code(end.text) or not end.title.is_sure for end in words)
+    above = list(takewhile(lambda row: is_like_a_link(row, ends), reversed(table.sheet.rows[:top])))
+    first = [cell_at(row, end.index) for row in above[1:][-1:] for end in ends]
+    if any(title_of(text).role or not is_code(text) for text in first):
+        return bool(words)  # The first of them is the real header, and not a link that was sorted above this one.
+    is_plain = all(end.title.is_sure and (end.title.kind == "table" or not is_code(end.text)) for end in words)
+    return bool(above) and not is_plain
 
 
 def _next_section(table: Table, settings: LineageSource) -> list[Table]:
@@ -116,8 +118,7 @@ def _is_new(found: Table, table: Table) -> bool:
         return any(label.rows for label in found.labels)
     if not all(end.title.is_all_known or " " in end.text for end in found.ends):
         return False
-    is_styled_alike = all(end.text.istitle() and end.mostly(is_code) for end in (*table.ends, *found.ends))
-    is_set_apart = not all(map(any, rows[max(top - 3, 0) : top])) and (old.keys() != new.keys() or is_styled_alike)
+    is_set_apart = old.keys() != new.keys() and not all(map(any, rows[max(top - 3, 0) : top]))
     return is_set_apart or set(old.values()) == set(new.values()) or all(" " in text for text in new.values())
 
 

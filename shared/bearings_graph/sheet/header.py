@@ -271,9 +271,11 @@ def _mark_fields(columns: list[Column], labels: dict[str, Label]) -> None:
         label, names = labels.get(column.title.role), column.names
         if label and key_of(label.name) not in names and (label.says_table or fields or has_types):
             return True
-        dotted = sum(name.rpartition(".")[2] in each.names for name in names if "." in name for each in fields)
-        differ_by_row = len(names) > max(2, 0.8 * len(column.values), *(len(table.names) for table in tables))
-        return 3 * dotted > len(names) or (differ_by_row if fields else has_types and not tables)
+        opposite = [other for other in fields if other.title.role]
+        alike = sum(name.rpartition(".")[2] in other.names for name in names for other in opposite)
+        # A grid of columns seldom has a new target in each row, or a new source in each of many.
+        least = max(2 if column.title.role == TARGET else 4, 0.8 * len(column.values), *(len(c.names) for c in tables))
+        return 3 * alike > len(names) or (len(names) > least if opposite else has_types and not tables + fields)
 
     if any(map(holds_fields, bare)):
         for column in bare:

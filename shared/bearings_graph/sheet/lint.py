@@ -13,7 +13,7 @@ from bearings_graph.sheet.ends import direction_in_doubt
 from bearings_graph.sheet.header import Label
 from bearings_graph.sheet.pinned import named_columns
 from bearings_graph.sheet.read import Result
-from bearings_graph.sheet.titles import layer_of
+from bearings_graph.sheet.titles import SOURCE, TARGET, layer_of, title_of
 from bearings_tables import cell_at
 
 _DISUSED = re.compile(
@@ -82,6 +82,11 @@ def _direction(result: Result) -> Iterator[str]:
         yield reason
     if table.layout.via and (bands := [c.band for c in table.ends if c.band and not c.title.role and c.layer is None]):
         yield f'"{bands[0]}" was read as a layer, by its place; the layout in check_lineage confirms that'
+    rows, first = table.sheet.rows, table.rows.start
+    for number in (n for n in table.rows[1:5000] if not any(rows[n - 1]) and len(table.ends) > 1):
+        roles = {title_of(cell_at(rows[number], end.index)).role for end in table.ends}
+        if roles >= {SOURCE, TARGET} and number + 1 not in result.nameless:
+            yield f"row {number + 1} was read as a link. If it is a header, give it the titles of row {first}"
     # In a tree of dependencies the parent is the mart, and in a graph tool the source is.
     layer = cache(layer_of)
     steps = []

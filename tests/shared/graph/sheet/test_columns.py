@@ -71,6 +71,11 @@ def test_a_generated_column_has_only_its_rule(row, rule):
     assert links_of(row) == [ColumnLink("c", rule=rule)]
 
 
+def test_a_row_may_fill_a_column_of_several_tables():
+    details = read(f"{HEADER}\na | x | t; u | c").details
+    assert details["t"].column_links == details["u"].column_links == [ColumnLink("c", "a", "x")]
+
+
 def test_a_column_belongs_to_the_source_and_not_to_what_is_looked_up():
     header = "Source Table | Lookup Table | Source Column | Target Table | Target Column"
     assert links_of("a | b | x | t | c", header) == [ColumnLink("c", "a", "x")]

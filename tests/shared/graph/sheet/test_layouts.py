@@ -128,10 +128,15 @@ def test_what_stands_under_the_table_is_listed_until_last_row_confirms_the_end(b
 @pytest.mark.parametrize("pair", ["Status | Order", "destinations | origin", "input | output", "Date | Version"])
 def test_header_words_after_a_gap_are_tables_like_any_other(pair):
     sketch = f"source | target\nstg_a | dm_a\nstg_b | dm_a\n\n{pair}\nstg_c | dm_c"
-    assert clean(sketch) == sorted(["stg_a>dm_a", "stg_b>dm_a", "stg_c>dm_c", pair.replace(" | ", ">")])
+    reading = read(sketch)
+    assert (links(reading), reading.unread) == (
+        sorted(["stg_a>dm_a", "stg_b>dm_a", "stg_c>dm_c", pair.replace(" | ", ">")]),
+        [],
+    )
+    assert any("row 5 was read as a link" in notice for notice in reading.notices) == pair.islower()
 
 
-@pytest.mark.parametrize("pair", ["input_files | output_files", "parent | child", "source_table | target_table"])
+@pytest.mark.parametrize("pair", ["input_files | output_files", "parent | child", "source | target"])
 def test_a_link_under_an_unknown_header_is_no_header(pair):
     message = refusal(f"Feeder | Fed\nstg_a | dm_a\n{pair}\nstg_c | dm_c")
     (reading,) = pinned(message.replace("source: COLUMN", "source: Feeder").replace("target: COLUMN", "target: Fed"))
@@ -276,6 +281,23 @@ def test_a_layer_that_has_a_column_and_no_table_is_not_skipped():
 def test_a_form_names_its_tables_above_a_grid_of_columns(form):
     assert clean(form) == ["stg_orders>dm_sales"]
     assert read(form).details["dm_sales"].column_links[0][:3] == ("order_id", "stg_orders", "id")
+
+
+@pytest.mark.parametrize("title", ["Join column", "Column", "watermark_column"])
+def test_a_column_of_fields_beside_a_plain_pair_leaves_it_tables(title):
+    assert len(clean(f"Source | Target | {title}" + "".join(f"\na_{n} | b_{n} | id" for n in range(9)))) == 9
+
+
+@pytest.mark.parametrize(
+    "sketch",
+    [
+        "Source Table | Source Column | Target\na | x | id\na | y | total\na | z | shop",
+        "Source | Target Table | Target Column\nid | t | id\nsum | t | total",
+        "source_field | target_field\nsource_system | source_system\nsource_table | target_table\nid | key",
+    ],
+)
+def test_a_grid_of_columns_that_lacks_a_table_is_refused(sketch):
+    assert "seem to map columns" in refusal(sketch)
 
 
 def test_a_label_does_not_turn_a_column_of_tables_into_fields():
