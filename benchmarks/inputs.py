@@ -29,6 +29,19 @@ def links(number: int) -> list[tuple[str, str]]:
     return list(islice(endless(), number))
 
 
+def layered_links(layers: int, width: int, number: int) -> list[tuple[str, str]]:
+    """One warehouse with no areas, so that a chain from the top takes in most of it. Rows are in no order."""
+    chance = random.Random(1)
+    tables = [(layer, place) for layer in range(1, layers) for place in range(width)]
+    pairs = {((layer - 1, place), (layer, place)) for layer, place in tables}
+    while len(pairs) < number:
+        layer, place = chance.choice(tables)
+        pairs.add(((layer - 1, chance.randrange(width)), (layer, place)))
+    rows = [(table(0, *source), table(0, *target)) for source, target in sorted(pairs)]
+    chance.shuffle(rows)
+    return rows
+
+
 def write_workbook(path: Path, rows: list[tuple[str, str]]) -> Path:
     workbook = openpyxl.Workbook(write_only=True)
     sheet = workbook.create_sheet("Links")

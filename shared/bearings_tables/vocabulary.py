@@ -94,6 +94,7 @@ _PHRASES = {
     "output": r"^out\b(?= \w+$)|(?<=\w )out$",
 }
 _ANY_WORD = re.compile("|".join(f"(?P<{key}>{words})" for key, words in (_ROLES | NOUNS | _QUALIFIERS).items()))
+_ANY_PHRASE = re.compile("|".join(f"(?P<{key}>{phrase})" for key, phrase in _PHRASES.items()))
 _JOINT = re.compile(r"(?<=[a-zа-яё])(?=[A-ZА-ЯЁ])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _SHORT_PIECES = {"id", "db", "nm", "oh", "to"}
@@ -107,9 +108,7 @@ def words_of(text: str) -> str:
 
 def meanings_of(text: str) -> list[str]:
     """For each word, its key in the lists above: `number` for digits, and `unknown` for a word that is not there."""
-    words = words_of(text)
-    for word, phrase in _PHRASES.items():
-        words = re.sub(phrase, word, words)
+    words = _ANY_PHRASE.sub(lambda phrase: str(phrase.lastgroup), words_of(text))
     return [meaning for word in words.split() for meaning in _pieces(word) or ["unknown"]]
 
 

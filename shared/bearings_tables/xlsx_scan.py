@@ -9,7 +9,7 @@ from bearings_tables.model import Position, Span, position_of
 from bearings_tables.package import Package
 
 _PREFIX = re.compile(rb"<(\w+:)worksheet\b")
-_FILLED = re.compile(rb"""r=["']([A-Z]{1,3}\d+)["'][^>]*(?<!/)>""")
+_FILLED = re.compile(rb"""r=["']([A-Z]{1,3})\d+["'][^>]*(?<!/)>""")
 _MERGED = re.compile(rb"""<mergeCell\s[^>]*?ref=["']([A-Z]+\d+):([A-Z]+\d+)""")
 _ERROR = re.compile(rb"""t=["']e["'][^>]*>(?:<f\b[^>]*/>|<f\b[^>]*>[^<]*</f>|\s)*<v>([^<]*)""")
 # Some libraries store 0 for a formula that they have not computed, and Excel does for a reference to a blank cell.
@@ -59,11 +59,11 @@ class Scan:
 
     def _measure(self, chunk: bytes) -> None:
         """The sheet's own <dimension> is often wrong, and counts cells that have only a style."""
-        if references := _FILLED.findall(chunk):
-            columns = {reference.rstrip(b"0123456789") for reference in references}
-            self.filled += len(references)
-            self.height = max(self.height, position_of(references[-1].decode())[0] + 1)
-            self.width = max(self.width, *(position_of(column.decode())[1] + 1 for column in columns))
+        if columns := _FILLED.findall(chunk):
+            self.filled += len(columns)
+            self.width = max(self.width, *(position_of(column.decode())[1] + 1 for column in set(columns)))
+            last = _CELL.search(chunk, max(chunk.rfind(b"<row", 0, chunk.rfind(b"</c>")), 0))
+            self.height = max(self.height, position_of(last[1].decode())[0] + 1 if last else 0)
 
     def _find_faults(self, chunk: bytes) -> None:
         for found, position, tag in _cells_with(_NO_VALUE, chunk):

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from bearings.names import key_of
 from bearings_graph.reading import Column, ColumnLink, Details
 from bearings_graph.sheet.cells import BLANK, Entry, fields_of, free_text
-from bearings_graph.sheet.read import Result, Side, shifted_rows
+from bearings_graph.sheet.read import Result, Side
+from bearings_graph.sheet.skipped_rows import shifted_rows
 from bearings_tables.writing import unguarded
 
 _KEY_MARK = re.compile(r".*\b(?:pk|primary)\b.*|key|y|yes|true|x|да|[+✓✔1-9]", re.IGNORECASE)
@@ -30,10 +31,9 @@ def add_details(result: Result, details: dict[str, Details]) -> None:
     sides = [side for stage in result.stages for side in stage]
     if not (indexes := [result.index(side.end.column) for side in sides if side.end.column]):
         return
-    shifted = set(shifted_rows(result, indexes))
-    result.unread = (
-        dict.fromkeys(shifted, "it has more cells than the header, so its columns were not read") | result.unread
-    )
+    shifted = set(shifted_rows(result.table, indexes))
+    for number in shifted:
+        result.unread.setdefault(number, "it has more cells than the header, so its columns were not read")
     stages = [zip(*(_mentions(result, side) for side in stage), strict=True) for stage in result.stages]
     for number, row in zip(result.numbers, zip(*stages, strict=True), strict=True):
         sources: Sequence[_Mention] | None = None

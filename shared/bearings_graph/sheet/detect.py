@@ -1,7 +1,7 @@
 """Finds the tables of a sheet: under titles, under each other and side by side. What the settings say is kept."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice, pairwise, takewhile
 
@@ -82,32 +82,28 @@ def _is_data(table: Table) -> bool:
 
 def _next_section(table: Table, settings: LineageSource) -> list[Table]:
     """What stands under a table: another header, or a label that names a new table for the same one."""
-    for number in _possible_starts(table):
-        row = table.sheet.rows[number]
-        texts = texts_of(row)
-        titles = [title for text in texts if not re.search(r'[\d"]', text) and (title := title_of(text)).is_all_known]
-        if any(title.role for title in titles) and 2 * len(titles) >= len(texts) and len(titles) > (not table.labels):
+    rows, has_labels = table.sheet.rows, bool(table.labels)
+    echoes = {text for column in table.header.columns for text in (column.text, column.band) if text}
+    for number in range(table.rows.start, len(rows)):
+        row, above = rows[number], rows[number - 1]
+        # A quick sieve: rows near the top, after a gap or a title, or with a cell of the header.
+        is_after_gap = (len(above) < 2 or "" in above or above[0] == above[1]) and len({"", *above}) < 3
+        if (is_after_gap or number < table.rows.start + _FORM_ROWS or not echoes.isdisjoint(row)) and _has_titles(row):
             header = header_from(table.sheet, number, floor=max(table.header.rows.stop, number - _FORM_ROWS))
             if (found := _tables_under(header, settings)) and _is_new(found[0], table):
                 return found
-        if table.labels and (labels := labels_in(row, number)):
+        if has_labels and (len({"", *row}) < 4 or ":" in "".join(row)) and (labels := labels_in(row, number)):
             header = replace(table.header, labels=table.header.labels | labels)
             if (stages := choose_stages(header)) and stages != table.stages:
                 return [table_of(header, stages, settings.model_copy(update={"first_row": number + 2}))]
     return []
 
 
-def _possible_starts(table: Table) -> Iterator[int]:
-    """A quick sieve: rows near the top or after a gap, rows with a cell of the header, and what may be labels."""
-    rows, start, has_labels = table.sheet.rows, table.rows.start, bool(table.labels)
-    titles = {text for column in table.header.columns for text in (column.text, column.band) if text}
-    after_gap = False
-    for number in range(start, len(rows)):
-        cells = {"", *rows[number]}
-        is_label = has_labels and (len(cells) < 4 or ":" in "".join(cells))
-        if is_label or (len(cells) > 2 and (after_gap or number < start + 30 or not titles.isdisjoint(cells))):
-            yield number
-        after_gap = len(cells) < 3
+def _has_titles(row: Row) -> bool:
+    texts = texts_of(row)
+    words = [text for text in texts if len(texts) > 1 and not re.search(r'[\d"]', text)]  # Most names have a digit.
+    titles = [title for title in map(title_of, words) if title.is_all_known]
+    return any(title.role for title in titles) and 2 * len(titles) >= max(len(texts), 3)
 
 
 def _is_new(found: Table, table: Table) -> bool:

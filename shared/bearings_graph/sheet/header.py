@@ -16,6 +16,7 @@ from bearings_tables import Sheet, cell_at, column_letter
 from bearings_tables.model import Row, position_of
 
 _LABEL_ROWS = 30  # How far above its header a label may stand.
+_MOST_LABEL_CELLS = 6  # In a wider row, only the first cell may be a label.
 _DATA_TYPE = re.compile(r"n?(?:var)?char2?\b.*|(?:big|small)?int(?:eger)?|(?:decimal|numeric|number) ?\(.*")
 _NOT_A_NAME = re.compile(
     rf"\d{{4}}-\d\d-\d\d\S*|\d\d?[./]\d\d?[./]\d{{2,4}}|[\d.,]+ ?%|yes|no|true|false|да|нет|{_DATA_TYPE.pattern}"
@@ -98,18 +99,15 @@ class Header:
         if labels_in(texts, 0) and (len(texts) < 3 or any(":" in text for text in texts)):
             return True
         values = [self.at(column.index + 1) for column in self.columns if column.title.role]
+        if not values or any(not value.text or value.title.kind or value.title.role for value in values):
+            return False
         below = (title_of(text) for row in self.sheet.rows[self.rows.stop : self.rows.stop + 5] for text in row)
-        has_values = bool(values) and all(
-            value.text and not value.title.kind and not value.title.role for value in values
-        )
-        return has_values and any(title.role and title.says_table and title.is_all_known for title in below)
+        return any(title.role and title.says_table and title.is_all_known for title in below)
 
     def find(self, setting: str) -> list[Column]:
         """The columns that a setting means: by title, else by band, else by letter."""
         key = key_of(setting)
-        found = [
-            column for column in (*self.columns, *self.beside) if key in (key_of(column.text), key_of(column.full_text))
-        ]
+        found = [c for c in (*self.columns, *self.beside) if key in (key_of(c.text), key_of(c.full_text))]
         found = found or best(column for column in self.columns if key_of(column.band) == key)
         if found or not re.fullmatch(r"\$?[A-Za-z]{1,3}", setting):
             return found
@@ -167,7 +165,8 @@ def header_at(sheet: Sheet, number: int, floor: int = 0) -> Header:
     texts = [own.strip() or upper.strip() for own, upper in zip_longest(rows[number], band, fillvalue="")]
     columns = [Column(index, tidy(text), title_of(text), sample) for index, text in enumerate(texts) if text]
     _share_roles(columns, band)
-    labels = _labels_above(rows, range(max(floor, top - _LABEL_ROWS), top))
+    is_titled = 4 * sum(bool(column.title.role) or column.title.is_all_known for column in columns) >= len(columns)
+    labels = _labels_above(rows, range(max(floor, top - _LABEL_ROWS), top)) if is_titled else {}
     _mark_fields(columns, labels)
     if not labels.keys() & {"", TARGET} and _names_the_target(tidy(sheet.name), columns):
         labels[TARGET] = Label(tidy(sheet.name))
@@ -177,7 +176,7 @@ def header_at(sheet: Sheet, number: int, floor: int = 0) -> Header:
 def labels_in(row: Row, number: int) -> dict[str, Label]:
     cells = list(dict.fromkeys(filter(None, map(str.strip, row))))
     labels = {}
-    for index, cell in enumerate(cells):
+    for index, cell in enumerate(cells if len(cells) <= _MOST_LABEL_CELLS else cells[:1]):
         text, colon, value = cell.partition(":")
         title, value = title_of(text), value.strip() or cell_at(cells, index + 1)
         if not title.is_all_known or not (title.says_table or (title.is_sure and not title.kind and is_code(value))):

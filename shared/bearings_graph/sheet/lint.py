@@ -46,11 +46,11 @@ def warnings(results: Sequence[Result]) -> Iterator[str]:
         if struck := {row + 1 for row, index in sheet.cells.struck if index in indexes and row in table.rows}:
             yield f"{sheet.place}, {rows_text(struck)}: struck through, but read. Delete what no longer holds."
         first_rows = {text: number for _, number, text in _same_names(result)}
-        for number, source, target in zip(result.numbers, *(result.sides[n].entries for n in (0, -1)), strict=True):
-            if source.warning or target.warning:
-                first_rows.setdefault(source.warning or target.warning, number)
-                first_rows.setdefault(target.warning or source.warning, number)
-            if 1 < len(source.names) == len(target.names):
+        for number in sorted(result.irregular):
+            entries = result.entries_in(number)
+            for entry in (entry for entry in entries if entry.warning):
+                first_rows.setdefault(entry.warning, number)
+            if 1 < len(entries[0].names) == len(entries[-1].names):
                 yield f"{sheet.place}, row {number}: both cells list names, and each source was linked to each target."
         yield from (f"{sheet.place}, row {number}: {text}." for text, number in first_rows.items())
 

@@ -58,7 +58,8 @@ def merge(file: str, results: Sequence[Result], settings: LineageSource) -> Read
             unread |= result.unread
             first, *rest = yaml_of(result.table.layout)
             nameless = f"; no table in {rows_text(result.nameless)}" if result.nameless else ""
-            reading.summary += [f"{first}  # {counted(result.linked_rows, 'row')} with links{nameless}", *rest]
+            linked = counted(len(result.numbers) - len(result.unlinked), "row")
+            reading.summary += [f"{first}  # {linked} with links{nameless}", *rest]
         reading.unread += [f"{place}, row {number}: {why}." for number, why in sorted(unread.items())]
     for details in reading.details.values():
         merge_repeats(details)
@@ -80,7 +81,7 @@ def add_other_sheets(reading: Reading, book: Workbook, seen: set[str], settings:
     known = _keys(reading) if visible else set()
     not_read = {}
     for sheet in visible:
-        headers = [header_at(sheet, number) for number in filled_rows(sheet)[:30]]
+        headers = [header_at(sheet, number) for number in filled_rows(sheet)[:20]]
         if described := {name: text for name, text in _descriptions(headers[:10]) if key_of(name) in known}:
             reading.tables |= {name: reading.tables.get(name) or text for name, text in described.items()}
             reading.summary.append(f"# {sheet.place}: descriptions of {counted(len(described), 'table')}")
