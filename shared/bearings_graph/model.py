@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from bearings.errors import UserError
 from bearings.limits import LINKS
-from bearings.names import key_of, suggestion
-from bearings.wording import shortened
+from bearings.names import key_of
 from bearings_graph.reading import Link, Reading
 
 Unit = tuple[str, ...]  # What loads as one: a table, or all the tables of a cycle.
@@ -48,13 +47,6 @@ class Graph:
             for source in sources:
                 targets[source].append(table)
         return targets
-
-    def require(self, name: str) -> str:
-        """The key of a table that must exist."""
-        if (table := key_of(name)) in self.names:
-            return table
-        hint = suggestion(name, self.names.values()) or " Look for it with search_tables."
-        raise UserError(f"No table '{shortened(name)}' in the lineage.{hint}")
 
     def named(self, tables: Iterable[str]) -> list[str]:
         return [self.names[table] for table in tables]

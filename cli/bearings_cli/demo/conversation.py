@@ -41,11 +41,12 @@ async def play(console: Console, folder: Path, flags: Sequence[str]) -> None:
 async def _script(chat: "_Chat", folder: Path) -> None:
     chat.user(f"What does the sales report {_REPORT} depend on?")
     await chat.call("lineage", "get_lineage", lines=5, table=_REPORT)
-    chat.user(f"What does the load of {SHOWN} do?")
+    chat.user(f"Does the ABAP of {SHOWN} read anything that our sheet does not know of?")
     await chat.call("lineage", "describe_table", lines=12, table=SHOWN)
-    chat.user("Give me the next table.")
+    chat.user("Give me the next table. What does its load do?")
     claim = await chat.call("registry", "claim_next")
     if taken := re.match(r"Claimed (\S+):", claim):
+        await chat.call("lineage", "describe_table", lines=2, table=taken[1])
         await _verify(chat, folder, taken[1])
         chat.user("Finish it. What does that unblock?")
         await chat.call("registry", "update_objects", objects=[taken[1]], status="finished")
