@@ -68,6 +68,7 @@ _TABLES = f"""
     WHERE has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT')
 """
 # A domain stands for its base type. A type of the user's own is named without its schema, which may be hidden.
+# A primary key does not hold across inherited tables.
 _COLUMNS = f"""
     WITH RECURSIVE typed(relation, number, name, type, modifier) AS (
         SELECT c.oid, a.attnum, a.attname::text, a.atttypid, a.atttypmod
@@ -83,6 +84,7 @@ _COLUMNS = f"""
     FROM typed JOIN pg_catalog.pg_type t ON t.oid = type AND t.typtype <> 'd'
     JOIN pg_catalog.pg_namespace n ON n.oid = t.typnamespace
     LEFT JOIN pg_catalog.pg_constraint k ON k.conrelid = relation AND k.contype = 'p'
+        AND NOT (SELECT relkind = 'r' AND relhassubclass FROM pg_catalog.pg_class WHERE oid = relation)
     ORDER BY number
 """
 # Over every role that the login may become, whether or not it inherits that role's rights.

@@ -35,6 +35,10 @@ class Plan:
     left_out: Sequence[str]  # those that the caller left out,
     ignored: Sequence[str]  # and those that the team never migrates.
 
+    @property
+    def has_primary_key(self) -> bool:
+        return bool(self.keys) and {pair.column for pair in self.keys} == set(self.definition.key)
+
 
 class Pairing:
     def __init__(self, definition: Definition, columns: Mapping[str, str], ignored: Sequence[str]) -> None:

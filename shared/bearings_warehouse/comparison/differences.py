@@ -75,13 +75,16 @@ def find_differences(plan: Plan, extract: Side, table: Side, scratch: Scratch) -
 def _cancel_identical_rows(plan: Plan, extract: Side, table: Side, scratch: Scratch) -> Differences:
     """Make the table `unmatched` of the rows that are left, with `in_e` for those of the extract."""
     columns = [pair.sql for pair in plan.pairs]
-
-    def numbered(name: str, side: Side) -> tuple[str, Census]:
-        # As one text, a row takes half the memory that its cells would.
-        rows = f"(SELECT *, concat_ws(chr(0), {', '.join(columns)}) AS whole FROM {side.sql})"
-        return number_rows(scratch, name, rows, [pair.sql for pair in plan.keys] or ["whole"], within=["whole"])
-
-    (left, extract_census), (right, table_census) = numbered("extract", extract), numbered("table", table)
+    key = [pair.sql for pair in plan.keys] or ["whole"]
+    # As one text, a row takes half the memory that its cells would.
+    left, right = (
+        f"(SELECT *, concat_ws(chr(0), {', '.join(columns)}) AS whole FROM {side.sql})" for side in (extract, table)
+    )
+    left, extract_census = number_rows(scratch, "extract", left, key, within=["whole"])
+    if plan.has_primary_key:  # It needs no counting. Should a row repeat after all, the rows will not add up.
+        right, table_census = f"(SELECT *, 1::BIGINT AS nth FROM {right})", Census(table.rows, 0, 0)
+    else:
+        right, table_census = number_rows(scratch, "table", right, key, within=["whole"])
     cells = ", ".join(f"cells[{number}] AS {column}" for number, column in enumerate(columns, 1))
     scratch.run(f"""
         CREATE TABLE unmatched AS SELECT in_e, {cells} FROM (

@@ -86,7 +86,8 @@ def _key_lines(plan: Plan, found: Differences) -> Iterator[str]:
         title = "Duplicate keys" if plan.keys else "Duplicate rows"
         yield f"{title}: {extract.repeated_keys} in the extract, {table.repeated_keys} in the table"
     if plan.keys and (extract.blank_keys or table.blank_keys):
-        yield f"Keys with a NULL or blank part: {extract.blank_keys} in the extract, {table.blank_keys} in the table"
+        in_table = "" if plan.has_primary_key else f", {table.blank_keys} in the table"
+        yield f"Keys with a NULL or blank part: {extract.blank_keys} in the extract{in_table}"
 
 
 def _scope_lines(plan: Plan, extract: Extract, conditions: str) -> Iterator[str]:

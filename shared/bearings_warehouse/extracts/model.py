@@ -80,9 +80,10 @@ class Copy:
         self._writer = csv.writer(output, delimiter=separator, lineterminator="\n", quoting=csv.QUOTE_ALL)
         self._writer.writerow(["heading"] * len(header.cells))
 
-    def add_lines(self, text: str, rows: int) -> None:
+    def add_lines(self, lines: bytes, rows: int) -> None:
         """Lines that are already in the copy's form."""
-        self._output.write(text)
+        self._output.flush()
+        self._output.buffer.write(lines)
         self.rows += rows
         self._report()
 
