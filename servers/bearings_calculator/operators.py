@@ -9,7 +9,7 @@ from bearings_calculator.language.syntax import SquareRoot
 from bearings_calculator.numbers import arithmetic, powers
 from bearings_calculator.numbers.decisions import compare
 from bearings_calculator.numbers.reals import Real, is_nan
-from bearings_calculator.values import Value, real, truth
+from bearings_calculator.values import Value, kept, real, truth
 
 _UNARY: dict[type, Callable[[Real], Real]] = {
     ast.UAdd: lambda number: number,
@@ -52,6 +52,8 @@ def binary(operator: type, left: Value, right: Value) -> Value:
             return dates.shifted(left, real(right) if operator is ast.Add else -real(right))
     elif isinstance(right, date) and operator is ast.Add:
         return dates.shifted(right, real(left))
+    elif isinstance(left, list) and isinstance(right, list) and operator is ast.Add:
+        return [kept(item) for item in left + right]
     return _BINARY[operator](real(left), real(right))
 
 

@@ -8,6 +8,7 @@ from bearings.wording import counted, duration, listed
 from bearings_registry.plan import Item, Plan
 from bearings_registry.records.record import Record
 
+IN_ALL = "What an object holds up is counted in all, not only in the selection."
 _CLOCK_SKEW_SECONDS = 600
 
 

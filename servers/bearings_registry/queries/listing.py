@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from bearings.names import key_of, searchable, suggestion
+from bearings.names import key_of, searchable, suggestion, tidy
 from bearings.paging import page
 from bearings.wording import counted, listed, shortened
 from bearings_graph import mermaid
@@ -14,6 +14,7 @@ from bearings_registry.plan import NO_RECORD, NOT_STATUSES, NOT_WORK, Item, Plan
 from bearings_registry.progress.sources import in_new_code, since_finishing
 from bearings_registry.verification.standing import standing_of
 
+_CHARACTERS_BEFORE_A_MATCH = 40
 _STYLES = {
     "open": "fill:#f1f3f5,stroke:#868e96,color:#212529",
     "active": "fill:#d0ebff,stroke:#1971c2,color:#212529",
@@ -44,9 +45,9 @@ class Listing:
             items = self._with_status(items, filters.status)
         if filters.owner:
             items = self._with_owner(items, filters.owner, user)
-        if filters.text:
-            words = searchable(filters.text).split()
-            items = [item for item in items if all(map(self._searchable(item).__contains__, words))]
+        self._words = searchable(filters.text).split()
+        if self._words:
+            items = self._with_text(items)
         self._items = items
 
     def as_text(self, offset: int) -> str:
@@ -89,10 +90,37 @@ class Listing:
             return []
         return [item for item in items if key_of(item.record.owner) in spellings]
 
-    def _searchable(self, item: Item) -> str:
-        record, description = item.record, self._plan.graph.descriptions.get(item.key, "")
-        texts = [item.name, record.name, description, block_reason(item), *record.fields.values(), *record.notes]
-        return searchable(" ".join(texts))
+    def _with_text(self, items: Sequence[Item]) -> list[Item]:
+        phrase = " ".join(self._words)
+
+        def matches(item: Item) -> bool:
+            text = searchable(" ".join([item.name, item.record.name, *self._texts(item).values()]))
+            # A verdict is matched whole, since "verified" is a part of "not verified".
+            verdicts = standing_of(self._plan, item).label.rstrip(")").split(" (")
+            return all(word in text for word in self._words) or phrase in verdicts
+
+        found = list(filter(matches, items))
+        if items and not found:
+            searched = "in its name, description, fields or notes, or as its verdict"
+            self._remark = f"None of {counted(len(items), 'object')} has '{shortened(phrase)}' {searched}."
+        return found
+
+    def _texts(self, item: Item) -> dict[str, str]:
+        return {
+            "description": self._plan.graph.descriptions.get(item.key, ""),
+            **{f"field {key}": value for key, value in item.record.fields.items()},
+            "notes": " ".join(item.record.notes),
+            "blocked_reason": block_reason(item),
+        }
+
+    def _match(self, item: Item, line: str) -> str:
+        """Where a word that was searched for stands, if the line does not show it."""
+        for word in (word for word in self._words if word not in searchable(line)):
+            for place, text in self._texts(item).items():
+                if (position := searchable(text).find(word)) >= 0:
+                    start = max(0, position - _CHARACTERS_BEFORE_A_MATCH)
+                    return f"{place}: {'…' if start else ''}{shortened(tidy(text)[start:])}"
+        return ""
 
     def _head(self) -> Iterator[str]:
         plan, items = self._plan, self._items
@@ -100,6 +128,9 @@ class Listing:
         order = dict.fromkeys([*plan.statuses.names, *sorted(labels)])
         by_status = listed([f"{labels[label]} {label}" for label in order if labels[label]], most=40)
         yield counted(len(items), "object") + (f": {by_status}" if items else "")
+        if plan.project.database and (migrated := [item for item in items if item.status.is_migrated]):
+            verified = sum(standing_of(plan, item).is_verified for item in migrated)
+            yield f"Verified: {verified} of {len(migrated)} migrated"
         owners: Counter[str] = Counter()
         for owner, count in Counter(item.record.owner for item in items if item.record.owner).items():
             owners[self._owners[key_of(owner)]] += count
@@ -120,7 +151,8 @@ class Listing:
             place = "outside scope"
         reason, standing = shortened(block_reason(item), 200), standing_of(plan, item).label
         changed = "sources changed" if since_finishing(plan, item) or in_new_code(plan, item) else ""
-        return row(item.name, item.label, item.record.owner, in_work(item), reason, standing, changed, place)
+        line = row(item.name, item.label, item.record.owner, in_work(item), reason, standing, changed, place)
+        return row(line, self._match(item, line))
 
 
 def _style(item: Item) -> str:

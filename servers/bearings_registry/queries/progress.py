@@ -7,7 +7,7 @@ from itertools import groupby
 
 from bearings.names import tidy
 from bearings.wording import counted, listed
-from bearings_registry.phrases import broken_files, in_work, row
+from bearings_registry.phrases import IN_ALL, age, broken_files, in_work, row
 from bearings_registry.plan import NO_RECORD, Item, Plan
 from bearings_registry.progress.finishes import Finish, Past
 from bearings_registry.progress.sources import SourceChange
@@ -16,6 +16,7 @@ from bearings_registry.queries.moments import clock
 from bearings_registry.queries.sections import Section, sectioned
 from bearings_registry.verification.standing import standing_of
 
+_LINES_AT_FIRST = 10
 _WEEKS_SHOWN = 12
 _MOST_NAMES_A_DAY = 50
 
@@ -26,13 +27,15 @@ def report(plan: Plan, past: Past, user: str, selector: str, since: datetime, of
     lists = {
         "Blocked": [_blocked_line(each) for each in progress.blocked],
         "Awaiting review": [_held_line(item) for item in progress.in_review],
-        f"Old claims, in work {OLD_CLAIM_DAYS} days or more": [_held_line(item) for item in progress.old_claims],
+        f"Old claims, in work {OLD_CLAIM_DAYS} days or more and not blocked": [
+            _held_line(item) for item in progress.old_claims
+        ],
         "Finished, but its sources have changed since": [_change_line(each) for each in progress.changed],
         "Finished, but the new code reads other objects than the old": list(map(_change_line, progress.rewritten)),
     }
     sections = [
         Section("Finished", "Finished, by day:", _finished_lines(plan, recent), first=14),
-        *(Section(name, f"{name} ({len(lines)}):", iter(lines)) for name, lines in lists.items()),
+        *(_section(name, lines) for name, lines in lists.items()),
     ]
     head = [
         progress.counts.headline,
@@ -43,9 +46,16 @@ def report(plan: Plan, past: Past, user: str, selector: str, since: datetime, of
         "" if past.problem else _recent_totals(plan, recent, since),
         _attention(progress),
         broken_files(plan),
-        *dict.fromkeys([*plan.notices, past.notice]),
+        IN_ALL if selector and progress.blocked else "",
+        # What the history lacks matters only if a finish is missing from it.
+        *dict.fromkeys([*plan.notices, past.notice if progress.undated else ""]),
     ]
     return sectioned(head, sections, offset)
+
+
+def _section(name: str, lines: Sequence[str]) -> Section:
+    part = f"first {_LINES_AT_FIRST} of " if len(lines) > _LINES_AT_FIRST else ""
+    return Section(name, f"{name} ({part}{len(lines)}):", iter(lines), _LINES_AT_FIRST)
 
 
 def _left(plan: Plan, unfinished: Sequence[Item]) -> str:
@@ -66,13 +76,14 @@ def _by_week(weeks: Sequence[Week]) -> str:
         f"{week.start}: {week.migrated}" + (f" ({week.in_bulk} in bulk)" if week.in_bulk else "")
         for week in weeks[-_WEEKS_SHOWN:]
     ]
-    return f"Migrated by week, from its Monday: {', '.join(shown)} (this week)" if shown else ""
+    return f"Migrated by calendar week, from its Monday: {', '.join(shown)} (this week so far)" if shown else ""
 
 
 def _recent_totals(plan: Plan, recent: Sequence[Finish], since: datetime) -> str:
     people = Counter("in bulk" if finish.is_bulk else _person(plan, finish) for finish in recent)
     shares = listed([f"{person} {number}" for person, number in people.most_common()], characters=500)
-    return f"{len(recent)} finished since {clock(since)}" + (f": {shares}" if recent else "")
+    span = f" (the last {elapsed})" if (elapsed := age(since)) else ""
+    return f"{len(recent)} finished since {clock(since)}{span}" + (f": {shares}" if recent else "")
 
 
 def _attention(progress: Progress) -> str:

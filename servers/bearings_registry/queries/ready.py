@@ -1,7 +1,7 @@
 """What to take next, and who is being waited for."""
 
 from bearings.wording import counted, shortened
-from bearings_registry.phrases import block_reason, broken_files, in_work, row
+from bearings_registry.phrases import IN_ALL, block_reason, broken_files, in_work, row
 from bearings_registry.plan import Item, Plan
 from bearings_registry.queries.sections import Section, sectioned
 from bearings_registry.ranking import Ranking
@@ -21,7 +21,8 @@ def ready(plan: Plan, user: str, selector: str, offset: int) -> str:
         Section("Waiting", f"Waiting on {len(waiting)} held or blocked:", waiting_lines),
     ]
     totals = f"{len(ready)} ready of {counted(len(chosen(ranking.unfinished)), 'unfinished object')}"
-    head = [totals + (", most unfinished tables downstream first" if ready else ""), broken_files(plan), *plan.notices]
+    totals += ", most unfinished tables downstream first" if ready else ""
+    head = [totals, IN_ALL if selector and (ready or waiting) else "", broken_files(plan), *plan.notices]
     return sectioned(head, sections, offset)
 
 

@@ -13,7 +13,6 @@ _SELECT = (
     "Names or globs, by commas; +T adds upstream, T+ downstream, 2+T limits depth; "
     "is:root (sources), kind:K, owner:O, status:S; !X excludes"
 )
-_Selector = Annotated[str, "As in list_objects"]
 
 
 class ReadingTools(RegistryTools):
@@ -47,7 +46,7 @@ class ReadingTools(RegistryTools):
         select: Annotated[str, _SELECT] = "",
         status: str = "",
         owner: Annotated[str, 'A name or "me"'] = "",
-        text: Annotated[str, "Searches names, fields, notes", FREE_TEXT] = "",
+        text: Annotated[str, "Searches names, fields, notes, verdicts", FREE_TEXT] = "",
         format: Literal["text", "mermaid"] = "text",
         offset: int = 0,
     ) -> str:
@@ -58,7 +57,9 @@ class ReadingTools(RegistryTools):
             found = listing.Listing(plan, call.user, listing.Filters(select, status, owner, text))
             return found.as_mermaid() if format == "mermaid" else found.as_text(offset)
 
-    def list_ready(self, call: Call, select: _Selector = "", offset: int = 0) -> str:
+    def list_ready(
+        self, call: Call, select: Annotated[str, "As in list_objects; +T for what holds up T"] = "", offset: int = 0
+    ) -> str:
         """What to take next: open, unowned objects whose sources are done, best first; then what holds up most."""
         from bearings_registry.queries import ready
 
@@ -80,13 +81,19 @@ class ReadingTools(RegistryTools):
         status: Annotated[str, "Only moves to it"] = "",
         offset: int = 0,
     ) -> str:
-        """Who changed what and when, newest first. All objects by default."""
+        """Who changed what and when, newest first."""
         from bearings_registry.queries.history import Histories, Question
 
         return self.workspace.shared(Histories).page(call, Question(object, since, status), offset)
 
-    def get_progress(self, call: Call, select: _Selector = "", since: str = "7d", offset: int = 0) -> str:
-        """How far along, pace, end date forecast, what was finished since (default 7d), what is blocked or stuck."""
+    def get_progress(
+        self,
+        call: Call,
+        select: Annotated[str, "As in list_objects"] = "",
+        since: Annotated[str, "7d (default), a date, this week"] = "7d",
+        offset: int = 0,
+    ) -> str:
+        """How far along, pace, forecast, what was finished lately, what is blocked or stuck."""
         from bearings_registry.progress.finishes import read_past
         from bearings_registry.queries.moments import moment
         from bearings_registry.queries.progress import report

@@ -33,6 +33,7 @@ from tests.servers.calculator.tables import cases
     e=5; e               => 5
     x=3                  => 3
     2+2, 3*3             => [4, 9]
+    [1, 2] + [3]         => [1, 2, 3]
     [k^2 for k in range(6) if k%2!=0]                 => [1, 9, 25]
     sum(a*b for a in [1, 2] for b in range(a, 4))     => 16
     k=9; sum(k for k in range(3)) + k                 => 12

@@ -28,6 +28,10 @@ def test_input_at_each_limit_is_answered(answer):
     assert answer("1".rjust(100_000)) == "1"
 
 
+def test_a_list_that_doubles_is_charged_for(refusal):
+    assert "limit" in refusal("a=[1];" + "a=a+a;" * 40)
+
+
 def test_input_past_a_limit_is_told_the_limit(refusal):
     assert "2,500 operators" in refusal("+".join(["1"] * 2_502))
     assert "100 deep" in refusal("(" * 101 + "1" + ")" * 101)

@@ -233,3 +233,9 @@ def test_a_commit_between_pages_of_history_repeats_no_line(team):
     assert len(pages) > 1
     assert sorted(re.findall(r"\| (\w+): ", "".join(pages))) == tables
     assert team.anna.ask("get_history").startswith("201 changes")
+
+
+def test_a_search_shows_what_matched_or_where_it_looked(busy):
+    assert busy.anna.ask("list_objects", text="TBL_").endswith("A | finished | anna | field pg_object: tbl_a")
+    assert busy.anna.ask("list_objects", text="доступ").endswith("ago | нет доступа")
+    assert "None of 5 objects has 'zzz' in its name, " in busy.anna.ask("list_objects", text="zzz")

@@ -44,7 +44,7 @@ def test_skipped_tables_are_neither_progress_nor_work(team):
     team.bob.ask("claim_object", object="C")
     reply = team.anna.ask("get_progress")
     assert reply.split("\n")[:2] == ["1 of 3 migrated (33.3%), 2 skipped", "2 left: 1 todo, 1 in_progress"]
-    assert re.fullmatch(r"1 finished since .*: anna 1", line(reply, "1 finished"))
+    assert re.fullmatch(r"1 finished since .* \(the last 7 days\): anna 1", line(reply, "1 finished"))
     assert reply.endswith(f"{ago()[:10]}: B (anna)")
     assert "No forecast: history is too short" in reply
 
@@ -73,7 +73,7 @@ def test_the_forecast_rests_on_the_pace_and_not_on_an_import(large):
     assert earliest < likely == ago(days=-70)[:10] < latest
     assert "It rests on 28 migrated in the last 4 weeks (7.0 a week)" in outlook
     assert "Not counted as pace: 100 entered in bulk" in outlook
-    weeks = line(reply, "Migrated by week")
+    weeks = line(reply, "Migrated by calendar week")
     assert sum(map(int, re.findall(r"\d: (\d+)", weeks))) == 130
     assert "(100 in bulk)" in weeks
     assert line(reply, "7 finished since").endswith(": olga 7")
@@ -88,7 +88,7 @@ def test_a_small_part_of_an_import_is_still_bulk(large):
 def test_a_finish_that_was_taken_back_is_no_pace_and_a_slip_put_back_keeps_its_date(team):
     set_in_the_past(team, ["A", "E"], 10)
     team.anna.ask("update_objects", objects=["A", "E"], status="todo", take_over=True)
-    assert "Migrated by week" not in team.anna.ask("get_progress")
+    assert "Migrated by calendar week" not in team.anna.ask("get_progress")
     team.anna.ask("undo_change", object="A")
     team.bob.ask("add_note", object="E", note="checked")
     assert team.anna.ask("get_progress", since="30d").endswith(f"by day:\n{ago(days=10)[:10]}: A (olga), E (olga)")
@@ -99,7 +99,9 @@ def test_work_that_was_done_again_counts_once_at_its_later_date(team):
     set_in_the_past(team, ["A"], 5, status="in_progress")
     team.anna.ask("update_objects", objects="A", status="finished", take_over=True)
     reply = team.anna.ask("get_progress", since="30d")
-    assert re.fullmatch(r"Migrated by week, from its Monday: [-\d]+: 1 \(this week\)", line(reply, "Migrated by"))
+    assert re.fullmatch(
+        r"Migrated by calendar week, from its Monday: [-\d]+: 1 \(this week so far\)", line(reply, "Migrated by")
+    )
 
 
 def test_a_finish_that_history_does_not_show_has_no_date(team):
@@ -135,7 +137,7 @@ def test_what_is_stuck_is_listed_with_its_whole_reason(team):
         f"B | blocked | bob | holds up 2, next C | {reason}",
         "Awaiting review (1):",
         "E | review | olga | claimed 2 days ago",
-        "Old claims, in work 7 days or more (1):",
+        "Old claims, in work 7 days or more and not blocked (1):",
         "A | in_progress | anna | in work 12 days, claimed 2 h ago",
     ]
     listing = team.anna.ask("list_objects")
@@ -149,6 +151,7 @@ def test_a_long_list_hides_no_other_and_is_paged_whole(large):
     large.anna.ask("update_objects", objects=TABLES[:150], status="blocked", note="why " * 50)
     large.anna.ask("update_objects", objects=TABLES[150], status="review")
     pages = all_pages(large.anna, "get_progress")
+    assert "Blocked (first 10 of 150):" in pages[0]
     assert pages[0][-1].startswith("T150 | review")
     assert [each[:4] for page in pages for each in page if " | blocked" in each] == TABLES[:150]
 
@@ -162,3 +165,9 @@ def test_with_a_database_finished_objects_are_verified_or_not(team):
     assert team.anna.ask("get_progress").startswith("2 of 4 migrated (50.0%), 1 verified, 1 skipped\n")
     assert "\nA | finished | verified\nE | finished | not verified\nB | skipped\n" in team.anna.ask("list_objects")
     assert "\n  verification: match: 12 rows" in team.anna.ask("get_status", objects="A")
+    for text, expected in {
+        "verified": "A | finished | verified",
+        "Not verified": "E | finished | not verified",
+    }.items():
+        assert team.anna.ask("list_objects", text=text).split("\n")[2:] == [expected]
+    assert "\nVerified: 1 of 2 migrated\n" in team.anna.ask("list_objects")

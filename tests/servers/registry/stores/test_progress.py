@@ -15,7 +15,7 @@ def test_the_week_is_told_from_history(backend):
     anna.ask("add_note", object="C", note="asked again")
     reply = backend.agent().ask("get_progress")
     assert reply.startswith("12 of 13 migrated (92.3%)\n")
-    assert ": 12 (12 in bulk) (this week)\n" in reply
+    assert ": 12 (12 in bulk) (this week so far)\n" in reply
     assert reply.endswith("C | blocked | no owner | holds up 0 | no access")
 
 
