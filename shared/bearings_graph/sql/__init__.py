@@ -3,9 +3,11 @@
     lexer        text to tokens
     splitter     tokens to statements, each with its routine and branches; `boundaries` says where one ends
     statements   each statement to pure `facts`; `queries` asks sqlglot, once `clauses` has taken out what it lacks
-    dynamic      the SQL in strings, and called routines, read in place
+    dynamic      the SQL in `strings`, and called routines, read in place
     contraction  temp tables, cursors and variables out, within a file
     linking      routines out, across the files
+
+`columns` takes the same facts down to columns when it is asked, with `tracing` and `schemas`.
 
 This module only finds the files. That happens on every call, so it imports none of the above.
 """
@@ -23,8 +25,11 @@ MODEL_SUFFIXES = (
     *(".calculationview", ".analyticview", ".attributeview", ".hdbflowgraph", ".hdbreptask", ".hdbsynonym"),
     *(".hdbcds", ".hdbdd", ".hdbvirtualtable", ".hdbprojectionview", ".asddls", ".dtsx", ".ktr", ".hpl", ".sqlx"),
 )
-# These may run SQL.
-_PROGRAM_SUFFIXES = (".py", ".ipynb", ".scala", ".sh", ".ksh", ".bat", ".cmd", ".ps1", ".sas", ".abap", ".xml", ".j2")
+# These may hold SQL.
+_PROGRAM_SUFFIXES = (
+    *(".py", ".ipynb", ".scala", ".java", ".js", ".sh", ".ksh", ".bat", ".cmd", ".ps1", ".sas", ".abap", ".amdp"),
+    *(".xml", ".j2", ".txt"),
+)
 
 
 def is_sql(file_name: str) -> bool:

@@ -9,6 +9,15 @@ from bearings_graph.sql.tokens import BATCH_END, COMMAND, Tokens, phrase, says, 
 QUERY = r"(?:\( )*(?:SELECT|WITH|VALUES|TABLE)"
 _CTE = r"WITH (?!HINT |PARAMETERS )(?:RECURSIVE \S+|XMLNAMESPACES|\S+ (?:AS (?:NOT )?(?:MATERIALIZED )?)?\()"
 
+_NO_FLOW = """
+    ABORT ANALYSE ANALYZE ASSERT AUDIT BACKUP BEGIN BREAK BULK CHECKPOINT CLOSE CLUSTER COLLECT COMMIT CONTINUE COPY
+    DATABASE DBCC DEALLOCATE DENY DESC DESCRIBE DISABLE DISCARD ENABLE EXIT EXPLAIN EXPORT FLUSH GET GOTO GRANT IMPORT
+    INSTALL ITERATE KILL LEAVE LIST LISTEN LOAD LOCK MOVE MSCK NOTIFY NULL OPTIMIZE PRAGMA PRINT PURGE PUT QUIT RAISE
+    RAISERROR REASSIGN RECONFIGURE REFRESH REINDEX RELEASE RESET RESIGNAL RESTORE REVERT REVOKE ROLLBACK SAVE SAVEPOINT
+    SECURITY SHOW SIGNAL START SUBTYPE THROW TYPE UNLISTEN UNLOAD UNLOCK UNSET UNTIL USE VACUUM WAITFOR
+"""
+NO_FLOW = frozenset(_NO_FLOW.split())  # The verbs that move nothing between tables.
+
 _NOT_A_KEY_ACTION = r"(?! (?:CASCADE|RESTRICT|NO|SET|ON) )"
 # How a statement opens. Most of these words have other uses as well.
 _OPENINGS = {
@@ -52,11 +61,11 @@ _UNFINISHED = re.compile(
 _RULE = "CREATE (?:OR REPLACE )?RULE"  # It may hold several statements, in brackets.
 # These have other statements inside them, and so end only at a semicolon.
 _HOLDS_STATEMENTS = f"FROM|INSERT (?:ALL|FIRST|WHEN)|EXPLAIN|{_RULE}"
+_QUERY_WORDS = {"SELECT", "WITH", "VALUES"}
 _AWAITED_AFTER = {
     "WITH": {"SELECT", "INSERT", "UPDATE", "DELETE", "MERGE", "UPSERT"},
-    "INSERT": {"SELECT", "WITH", "VALUES", "EXEC", "EXECUTE"},
-    "REPLACE": {"SELECT", "WITH", "VALUES"},
-    "UPSERT": {"SELECT", "WITH", "VALUES"},
+    "INSERT": {*_QUERY_WORDS, "EXEC", "EXECUTE"},
+    "UPSERT": _QUERY_WORDS,
     "UPDATE": {"SET"},
     "OFFSET": {"FETCH"},
 }
@@ -66,7 +75,10 @@ def statement_end(tokens: Tokens, start: int, dialect: str, stops: Container[str
     """The index past the statement at `start`, which is never empty. `stops` are further words that end it."""
     openings = _TRANSACT_OPENINGS if dialect in TRANSACT_SQL else _OPENINGS
     first = word(tokens, start)
-    awaited: Container[str] = {"SELECT"} if first == "CREATE" and dialect in MYSQL_FAMILY else ()
+    # The query after an unknown verb is its own. Taken alone, it would pass for the one that its file is named after.
+    is_unknown = tokens[start].kind == "word" and first not in _TRANSACT_OPENINGS and first not in NO_FLOW
+    awaits_query = (is_unknown and dialect not in TRANSACT_SQL) or (first == "CREATE" and dialect in MYSQL_FAMILY)
+    awaited: Container[str] = _QUERY_WORDS if awaits_query else ()
     holds_statements = says(tokens, start, _HOLDS_STATEMENTS)
     depth = cases = 0
     for index in range(start, len(tokens)):
@@ -81,7 +93,7 @@ def statement_end(tokens: Tokens, start: int, dialect: str, stops: Container[str
         elif depth and current == "CREATE" and says(tokens, index, "CREATE (?:OR|TABLE|VIEW)"):
             return index  # A bracket was left open.
         elif current in ("(", ")"):
-            if not depth and "VALUES" in awaited and says(tokens, index, QUERY):
+            if not depth and "VALUES" in awaited and says(tokens, index - 1, rf"(?!INTO )\S+ {QUERY}"):
                 awaited = ()
             depth = max(0, depth + (1 if current == "(" else -1))
         elif depth:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
 from bearings.names import key_of
 from bearings_graph.sql.facts import (
@@ -34,33 +34,28 @@ _ONLY_A_PLACEHOLDER = re.compile(
 _OTHER_WORK = re.compile(r"CALL|EXEC|EXECUTE|\\?COPY( .*)?|BULK|REFRESH", re.IGNORECASE)
 
 
-class _Version(NamedTuple):
-    branches: _Branches
-    is_local: bool
-
-
 class Versions(Generic[_T]):
     """What each variable may hold: its reaching definitions. A write hides another only where it surely ran."""
 
     def __init__(self) -> None:
-        self._written: dict[Variable, list[tuple[_Version, _T]]] = {}
+        self._written: dict[Variable, list[tuple[_Branches, _T, bool]]] = {}
 
     def __contains__(self, variable: Variable) -> bool:
         return variable in self._written
 
     def write(self, variable: Variable, branches: _Branches, value: _T, is_local: bool = False) -> None:
         versions = self._written.setdefault(variable, [])
-        while versions and branches[-1] in versions[-1][0].branches:
+        while versions and branches[-1] in versions[-1][0]:
             versions.pop()
-        versions.append((_Version(branches, is_local), value))
+        versions.append((branches, value, is_local))
 
     def read(self, variable: Variable, branches: _Branches) -> Iterator[_T]:
         """The latest first."""
-        for version, value in reversed(self._written.get(variable, ())):
-            if version.branches[-1] in branches:
+        for written_in, value, is_local in reversed(self._written.get(variable, ())):
+            if written_in[-1] in branches:
                 yield value
                 return
-            if not version.is_local and not any(each in version.branches for arm in branches for each in arm.rivals):
+            if not is_local and not branches[-1].rivals.intersection(written_in):
                 yield value
         if variable.routine and variable.routine.outer:
             yield from self.read(Variable(variable.name, variable.routine.outer), branches)
@@ -146,9 +141,7 @@ class _Contraction:
         has_rows = call.is_statement and not is_built_in(call.routine) and _has_rows(self._tables(arguments))
         if has_rows:
             self._report(f"rows are handed to {call.routine}, and are not followed into it")
-        self._script.calls.add(
-            CallSite(call.routine, routine.owner.name, has_rows or call.has_sql, call.passes_parameter)
-        )
+        self._script.calls.add(CallSite(call.routine, routine.owner.name, has_rows or call.has_sql))
 
     def _held(self, *variables: Variable) -> set[Node] | None:
         """None if there is no such variable or temp table here."""

@@ -1,7 +1,7 @@
 """What the steps hand to each other: statements with their places, the facts that they state, and a file's result."""
 
 import re
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -68,7 +68,7 @@ class Branch:
     """Statements that run together, if they run: an arm of an IF, the body of a loop or of a routine."""
 
     is_loop: bool = False
-    rivals: tuple["Branch", ...] = ()  # Earlier arms, which cannot have run if this one does.
+    rivals: frozenset["Branch"] = frozenset()  # Earlier arms, which cannot have run if this one does.
 
 
 class Place(NamedTuple):
@@ -78,7 +78,8 @@ class Place(NamedTuple):
     is_procedural: bool = False  # A bare name may start a declaration, an assignment or a call.
     in_block: bool = False  # Between BEGIN and END.
 
-    def branched(self, branch: Branch) -> "Place":
+    def branched(self, *, is_loop: bool = False, rivals: frozenset[Branch] = frozenset()) -> "Place":
+        branch = Branch(is_loop, rivals or self.branches[-1].rivals)
         return self._replace(branches=(*self.branches, branch))
 
     @property
@@ -108,8 +109,7 @@ class Call(NamedTuple):
     routine: str
     arguments: list[Argument]
     is_statement: bool = False  # As against a part of an expression, which takes its result.
-    has_sql: bool = False
-    passes_parameter: bool = False
+    has_sql: bool = False  # A string among its arguments has been read in its place.
 
 
 class Note(NamedTuple):
@@ -129,7 +129,7 @@ class Statement(NamedTuple):
     tokens: Tokens
     place: Place
     line: int
-    effects: tuple[Effect, ...] = ()
+    effects: Sequence[Effect] = ()
 
     @property
     def excerpt(self) -> str:
@@ -161,7 +161,6 @@ class CallSite(NamedTuple):
     routine: str
     caller: str
     hands_over: bool  # Rows or SQL are among its arguments.
-    passes_parameter: bool
 
 
 @dataclass

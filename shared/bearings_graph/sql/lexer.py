@@ -49,9 +49,9 @@ def _pattern(dialect: str) -> re.Pattern[str]:
         f"[nNrR]?{escaped}" if "\\" in rules.STRING_ESCAPES else r"[nN]?'(?:[^']++|'')*+'",
     ]
     line_comments = "|".join(re.escape(start) for start in rules.COMMENTS if isinstance(start, str))
-    bracketed = r"|\[(?:[^\]\n]|\]\])+\]" if ("[", "]") in rules.IDENTIFIERS else ""
+    bracketed = r"|\[(?:[^\]\n]|\]\]){1,300}\]" if ("[", "]") in rules.IDENTIFIERS else ""
     skipped = (
-        rf"[\s\ufeff\u200b\x1a]+|(?:{line_comments}).*|(?s:\{{#.*?#\}}|\{{%.*?%\}})"
+        rf"[\s\ufeff\u200b\x1a]+|(?:{line_comments}).*|(?s:\{{#.{{0,20000}}?#\}}|\{{%.{{0,20000}}?%\}})"
         r"|\{\{-?\s*config\s*\((?s:.*?)\)\s*-?\}\}" + (r"|/\*!\d*|\*/" if dialect in MYSQL_FAMILY else "")
         # MySQL runs what stands in /*!50001 ... */, and its dumps define views so.
     )
@@ -130,9 +130,9 @@ class _Lexer:
 
     def _comment_end(self, start: int) -> int:
         """The position past the comment, or 1 if it has no end."""
-        depth = 0
-        for mark in _COMMENT_MARK.finditer(self._text, start) if self._nests_comments else ():
+        depth, end = 0, self._text.find("*/", start + 2) + 2
+        for mark in _COMMENT_MARK.finditer(self._text, start) if self._nests_comments and end > start else ():
             depth += 1 if mark[0] == "/*" else -1
             if not depth:
                 return mark.end()
-        return self._text.find("*/", start + 2) + 2
+        return end

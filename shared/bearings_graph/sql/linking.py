@@ -38,11 +38,11 @@ class _Routines:
         self._by_last_part: dict[str, list[str]] = defaultdict(list)
         for key in {*self._definitions, *(key for _, key in self._sources)}:
             self._by_last_part[key.rpartition(".")[2]].append(key)
+        # A routine with parameters may pass them on to one that needs its caller.
         self._needing_callers = {key for key, each in self._definitions.items() if any(d.needs_caller for d in each)}
-        passing = {
-            (key, self.find(c.routine)) for key, calls in self._calls.items() for c in calls if c.passes_parameter
-        }
-        while more := {key for key, called in passing if called in self._needing_callers} - self._needing_callers:
+        passing = [key for key, each in self._definitions.items() if any(definition.text for definition in each)]
+        called = {key: {self.find(call.routine) for call in self._calls[key]} for key in passing}
+        while more := {key for key in called if called[key] & self._needing_callers} - self._needing_callers:
             self._needing_callers |= more
 
     def find(self, name: str) -> str | None:
@@ -55,12 +55,12 @@ class _Routines:
     def library_for(self, script: Script) -> dict[str, list[Definition]]:
         """The routines that must be read in place of the script's calls, since their arguments decide what they do."""
         library: dict[str, list[Definition]] = {}
-        waiting = [(call, call.hands_over) for call in script.calls]
-        for call, is_handed in waiting:
+        waiting = list(script.calls)
+        for call in waiting:
             key = self.find(call.routine)
-            if key and (is_handed or key in self._needing_callers) and key_of(call.routine) not in library:
+            if key and (call.hands_over or key in self._needing_callers) and key_of(call.routine) not in library:
                 library[key_of(call.routine)] = [each for each in self._definitions.get(key, []) if each.text]
-                waiting += [(each, each.hands_over or each.passes_parameter) for each in self._calls.get(key, [])]
+                waiting += self._calls[key]
         return {key: library[key] for key in sorted(library) if library[key]}
 
     def tables_in(self, sources: Iterable[Node]) -> tuple[list[Node], list[Node]]:
@@ -130,7 +130,7 @@ class _Linker:
         linked = {target_key := key_of(target)}
         for table in tables:
             key = key_of(table.name)
-            if key in self._no_sources:
+            if not key or key in self._no_sources:
                 continue
             if table.via and key != target_key:
                 remark = f"{target} takes a single value from {table.name} in {table.via}, which is not a link"

@@ -3,9 +3,10 @@
 import logging
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
-from sqlglot import exp
+from sqlglot import Dialect, Parser, exp
 from sqlglot.errors import ParseError
 
 from bearings.names import key_of, tidy
@@ -18,9 +19,6 @@ from bearings_graph.sql.tokens import Tokens, has, text_of, word
 # It warns of each statement that it half understands. Those are reported with their file and line instead.
 logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
 
-# sqlglot backtracks without end on some SQL, such as 30 JOINs with no ON. A bound on its work, unlike one on the
-# clock, needs no signal or process, and gives the same result on any machine. Most SQL takes under one node a token.
-_NODES_PER_TOKEN = 30
 _CHANGES = (exp.Insert, exp.Update, exp.Delete, exp.Merge)
 _READERS = (exp.Table, exp.Lateral, exp.TableFromRows, exp.Anonymous)
 _DBT_REFERENCE = re.compile(r"\{\{-?\s*(ref|source)\s*\(\s*['\"](\w+)['\"]\s*(?:,\s*['\"](\w+)['\"]\s*)?\)\s*-?\}\}")
@@ -70,10 +68,11 @@ def parse(tokens: Tokens, dialect: str, templates: list[str]) -> exp.Expr:
                 templates.append(token.value)
             named[index] = token._replace(text=f"__template{templates.index(token.value)}__")
     try:
-        (tree,) = grammar_of(dialect).parse(text_of(named), max_nodes=_NODES_PER_TOKEN * (len(tokens) + 100))
+        sql, grammar = text_of(named), grammar_of(dialect)
+        (tree,) = _bounded_parser(grammar, len(tokens)).parse(grammar.tokenize(sql), sql)
+    except NotUnderstood:
+        raise
     except ParseError as error:
-        if "number of AST nodes" in str(error):
-            raise NotUnderstood("it takes too long to parse") from error
         near = shortened(str(error.errors[0].get("highlight") or ""), 30) if error.errors else ""
         raise NotUnderstood(f"not understood as {dialect}" + (f", near '{near}'" if near else "")) from error
     except Exception as error:  # On odd input sqlglot raises built-in errors too.
@@ -83,6 +82,25 @@ def parse(tokens: Tokens, dialect: str, templates: list[str]) -> exp.Expr:
     if isinstance(tree, exp.Insert) and not tree.expression and not has(tokens, "VALUES", "SET"):
         raise NotUnderstood("it is not clear what it inserts")
     return tree
+
+
+def _bounded_parser(grammar: Dialect, size: int) -> Parser:
+    """sqlglot backtracks without end on some SQL, such as 30 JOINs with no ON, so count the tokens that it reads again.
+
+    A bound on work, unlike one on the clock, needs no signal or process, and gives one result on every machine.
+    """
+    left = 100_000 + 50 * size
+    parser = grammar.parser(max_nodes=left)  # Its own bound misses what backtracks before it has made a node.
+
+    def retreat(index: int) -> None:
+        nonlocal left
+        if (left := left - 1 - abs(parser._index - index)) < 0:
+            raise NotUnderstood("it takes too long to parse")
+        Parser._retreat(parser, index)
+
+    with suppress(AttributeError):  # Its compiled build takes no hook.
+        parser._retreat = retreat  # type: ignore[method-assign]
+    return parser
 
 
 class Analysis:

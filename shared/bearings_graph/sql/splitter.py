@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from bearings_graph.sql.boundaries import statement_end
 from bearings_graph.sql.dialects import TRANSACT_SQL
-from bearings_graph.sql.facts import PARAMETER, Branch, Effect, Node, Note, Parameter, Place, Routine, Statement, Write
+from bearings_graph.sql.facts import PARAMETER, Effect, Node, Note, Parameter, Place, Routine, Statement, Write
 from bearings_graph.sql.lexer import tokenize
 from bearings_graph.sql.tokens import (
     BATCH_END,
@@ -17,6 +17,7 @@ from bearings_graph.sql.tokens import (
     find,
     has,
     inside_brackets,
+    literal,
     name_at,
     outside_brackets,
     says,
@@ -52,9 +53,12 @@ def defined_kind(tokens: Tokens, start: int) -> int | None:
     return None
 
 
+# T-SQL's IF, ELSE and WHILE have no END: they govern one statement. A GOTO skips all up to a label.
+_Kind = Literal["script", "routine", "begin", "branch", "if", "governed", "skipped"]
+
+
 class _Block(NamedTuple):
-    # T-SQL's IF, ELSE and WHILE have no END: they govern one statement.
-    kind: Literal["script", "routine", "begin", "branch", "if", "governed"]
+    kind: _Kind
     place: Place
     start: int = 0
 
@@ -67,11 +71,16 @@ class _Splitter:
         self._is_transact = place.dialect in TRANSACT_SQL
         self._blocks = [_Block("script", place)]
         self._is_declaring = False
+        self._has_jumped = False
         self._statements: list[Statement] = []
 
     def split(self) -> list[Statement]:
         index = 0
         while index < len(self._tokens):
+            at_rest = self._blocks[-1].kind in ("script", "routine", "begin") and self._tokens[index].word != "END"
+            if self._has_jumped and at_rest and self._tokens[index].word != ";":
+                self._blocks.append(_Block("skipped", self._place.branched()))
+                self._has_jumped = False
             index = self._control_flow(index) or self._statement(index)
         self._close_to(1, index)
         return self._statements
@@ -92,6 +101,7 @@ class _Splitter:
         if current in (";", "THEN") or (current == "DO" and not says(tokens, index + 1, "'|LANGUAGE")):
             return index + 1
         if current == "<<" or (word(tokens, index + 1) == ":" and tokens[index].kind == "word"):  # A label.
+            self._close_to(len(blocks) - (blocks[-1].kind == "skipped"), index)
             return index + 2 + (current == "<<")
         if current == "BEGIN" and not says(tokens, index + 1, ";|TRAN|TRANSACTION|WORK|DISTRIBUTED|ISOLATION|READ"):
             return self._begin(index + 1)
@@ -102,9 +112,10 @@ class _Splitter:
         elif current == "DECLARE" and not self._is_transact:
             self._is_declaring = True
         elif current in ("IF", "WHILE") and self._is_transact:
-            blocks.append(_Block("if" if current == "IF" else "governed", self._branch(current == "WHILE")))
+            kind: _Kind = "if" if current == "IF" else "governed"
+            blocks.append(_Block(kind, self._place.branched(is_loop=current == "WHILE")))
         elif current in ("IF", "CASE", "EXCEPTION", "LOOP", "REPEAT", "WHILE"):
-            blocks.append(_Block("branch", self._branch(current in ("LOOP", "REPEAT", "WHILE"))))
+            blocks.append(_Block("branch", self._place.branched(is_loop=current in ("LOOP", "REPEAT", "WHILE"))))
         elif current in ("ELSE", "ELSIF", "ELSEIF", "WHEN"):
             self._next_arm()
         elif current == "FORALL":
@@ -116,18 +127,15 @@ class _Splitter:
         end = statement_end(tokens, index, self._dialect, {"THEN", "LOOP", "DO", "WHEN"})
         return end + (word(tokens, end) == "LOOP")
 
-    def _branch(self, is_loop: bool = False) -> Place:
-        return self._place.branched(Branch(is_loop))
-
     def _next_arm(self) -> None:
         if self._blocks[-1].kind in ("branch", "if"):
             last = self._blocks.pop().place.branches[-1]
-            arm = Branch(rivals=() if self._place.in_loop else (*last.rivals[-50:], last))
-            self._blocks.append(_Block("governed" if self._is_transact else "branch", self._place.branched(arm)))
+            arm = self._place.branched(rivals=frozenset() if self._place.in_loop else last.rivals | {last})
+            self._blocks.append(_Block("governed" if self._is_transact else "branch", arm))
 
     def _begin(self, index: int) -> int:
         tokens = self._tokens
-        place = self._branch() if says(tokens, index, "TRY|CATCH") else self._place
+        place = self._place.branched() if says(tokens, index, "TRY|CATCH") else self._place
         self._blocks.append(_Block("begin", place._replace(is_procedural=True, in_block=True)))
         self._is_declaring = False
         if says(tokens, index, _BLOCK_OPTIONS) and not says(tokens, index, r"ATOMIC WITH [^(]\S*"):
@@ -157,6 +165,7 @@ class _Splitter:
 
     def _statement(self, start: int) -> int:
         tokens, first = self._tokens, word(self._tokens, start)
+        self._has_jumped |= first == "GOTO"
         kind = defined_kind(tokens, start)
         if kind is not None and word(tokens, kind) in _ROUTINE_KINDS and (first != "ALTER" or self._is_transact):
             if kind != start:
@@ -164,7 +173,7 @@ class _Splitter:
             return self._routine(start, kind)
         if first in ("FOR", "FOREACH"):
             end = find(tokens, {"LOOP", "DO", ";"}, start)
-            self._blocks.append(_Block("branch", self._branch(is_loop=True)))
+            self._blocks.append(_Block("branch", self._place.branched(is_loop=True)))
             self._add(tokens[start:end], self._place)
             return end + 1
         end = start + 1 if first == COMMAND else statement_end(tokens, start, self._dialect)
@@ -191,9 +200,7 @@ class _Splitter:
         head = tokens[end:body]
         routine = Routine(name, Node(name, "result"), outer, parameters=list(_parameters(head)))
         routine.is_procedure = word(tokens, kind).startswith("PROC")
-        place = self._branch()._replace(routine=routine, is_procedural=True, in_block=False)
-        if word(tokens, kind) == "TRIGGER":
-            routine.parameters = []
+        place = self._place.branched()._replace(routine=routine, is_procedural=True, in_block=False)
         self._add(tokens[start:body], place, *_entry(routine, head, is_trigger=has(tokens[kind:body], "TRIGGER")))
         if word(tokens, body) in (";", BATCH_END, ""):
             return body
@@ -249,10 +256,9 @@ def _parameters(head: Tokens) -> Iterator[Parameter]:
 def _entry(routine: Routine, head: Tokens, *, is_trigger: bool) -> Iterator[Effect]:
     """What a routine has at its start: its parameters, and a trigger's rows."""
     yield Write(routine.result)
-    unknown = [Token("string", f"'{PARAMETER}'", "'", 0)]
     for number, parameter in enumerate(routine.parameters, 1):
         for name in (parameter.name, f"${number}"):
-            yield Write(routine.variable(name), mode="declare", value=unknown)
+            yield Write(routine.variable(name), mode="declare", value=literal(PARAMETER))
     if not is_trigger:
         return
     table = name_at(head, find(head, {"ON"}) + 1)[0]
@@ -261,7 +267,7 @@ def _entry(routine: Routine, head: Tokens, *, is_trigger: bool) -> Iterator[Effe
         for index in outside_brackets(head)
         if head[index].word in ("NEW", "OLD")
     ]
-    if function := name_at(head, find(head, {"FUNCTION", "PROCEDURE"}) + 1)[0]:
+    if table and (function := name_at(head, find(head, {"FUNCTION", "PROCEDURE"}) + 1)[0]):
         yield Write(Node(function, "trigger"), {Node(table)})
         if aliases:
             yield Note("unread", f"{function} knows the rows of {table} by another name")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Generator, Iterator
 from itertools import pairwise
 
-from bearings_graph.sql.boundaries import QUERY
+from bearings_graph.sql.boundaries import NO_FLOW, QUERY
 from bearings_graph.sql.clauses import (
     CHANGE_WORDS,
     Into,
@@ -50,14 +50,6 @@ from bearings_graph.sql.tokens import (
 Effects = Iterator[Effect]
 _Rows = Generator[Effect, None, Sources]  # The effects of a query, and then what its rows come from.
 
-_NO_FLOW = """
-    ABORT|ANALY[SZ]E|ASSERT|AUDIT|BACKUP|BEGIN|BREAK|BULK|CHECKPOINT|CLOSE|CLUSTER|COLLECT|COMMIT|CONTINUE|COPY
-    DATABASE|DBCC|DEALLOCATE|DENY|DESC|DESCRIBE|DISABLE|DISCARD|ENABLE|EXIT|EXPLAIN|EXPORT|FLUSH|GET|GOTO|GRANT|IMPORT
-    INSTALL|ITERATE|KILL|LEAVE|LIST|LISTEN|LOAD|LOCK|MOVE|MSCK|NOTIFY|NULL|OPTIMIZE|PRAGMA|PRINT|PURGE|PUT|QUIT|RAISE
-    RAISERROR|REASSIGN|RECONFIGURE|REFRESH|REINDEX|RELEASE|RESET|RESIGNAL|RESTORE|REVERT|REVOKE|ROLLBACK|SAVE|SAVEPOINT
-    SECURITY|SHOW|SIGNAL|START|SUBTYPE|THROW|TYPE|UNLISTEN|UNLOAD|UNLOCK|UNSET|UNTIL|USE|VACUUM|WAITFOR
-    UPDATE STATISTICS|MERGE (?:HISTORY )?DELTA OF
-""".strip().replace("\n    ", "|")
 _ASSIGNS = {":=", "=", "DEFAULT"}
 _MOVES_A_TABLE = re.compile(
     r"^RENAME (?!COLUMN|INDEX)|^ALTER (?:TABLE|VIEW|MATERIALIZED) .*\b(?:RENAME (?:TO|AS)|SET SCHEMA|SWITCH|SWAP WITH"
@@ -82,7 +74,7 @@ def with_facts(statement: Statement) -> Statement:
         effects += _effects(statement.place, statement.tokens)
     except (NotUnderstood, RecursionError) as error:
         effects.append(Note("unread", str(error) if isinstance(error, NotUnderstood) else "nested too deeply"))
-    return statement._replace(effects=tuple(effects))
+    return statement._replace(effects=effects)
 
 
 def is_built_in(routine: str) -> bool:
@@ -95,7 +87,7 @@ def _effects(at: Place, tokens: Tokens) -> Effects:
         raise NotUnderstood("a quote or a comment is not closed")
     if at.is_procedural and says(tokens, 1, ":=|="):  # A variable may be called `start` or `comment`.
         return _assignment(at, tokens)
-    if says(tokens, 0, _NO_FLOW):
+    if first in NO_FLOW or says(tokens, 0, "UPDATE STATISTICS|MERGE (?:HISTORY )?DELTA OF"):
         return iter(())
     if first != "ALTER" and defined_kind(tokens, 0) is not None:
         return _create(at, tokens)

@@ -113,6 +113,10 @@ def source_of(tokens: Tokens) -> str:
     return "".join(token.space + token.text for token in tokens).removeprefix(tokens[0].space)
 
 
+def literal(text: str) -> Tokens:
+    return [Token("string", f"$literal${text}$literal$", "'", 0)]
+
+
 def keywords(text: str) -> Tokens:
     """Tokens to put into a statement. Each ends in a space, so as not to join the word after it."""
     return [Token("word", each + " ", each, 0) for each in text.split()]

@@ -63,6 +63,20 @@
   sql: |
     DO $$ BEGIN FOR r IN EXECUTE 'SELECT * FROM a' LOOP EXECUTE 'INSERT INTO t SELECT $1 FROM b' USING r.i; END LOOP; END $$
   links: a>t, b>t
+- name: rows between the quotes of a string
+  sql: |
+    DO $$ BEGIN FOR r IN TABLE a LOOP q := format('INSERT INTO t VALUES (%L)', r.name); EXECUTE q; END LOOP; END $$
+  links: a>t
+  unread: dynamic SQL
+- name: the same with no variable between
+  sql: |
+    DO $$ BEGIN FOR r IN TABLE a LOOP EXECUTE format('INSERT INTO t VALUES (%L)', r.name); END LOOP; END $$
+  links: a>t
+- name: a list of names is not a source
+  sql: |
+    DO $$ BEGIN FOR r IN TABLE names LOOP EXECUTE 'INSERT INTO t SELECT * FROM a, ' || r.name; END LOOP; END $$
+  links: a>t
+  unread: dynamic SQL
 - name: queries as arguments
   sql: |
     INSERT INTO t SELECT * FROM dblink('host=erp', $q$SELECT i FROM s.a$q$) AS x (i int);
@@ -240,3 +254,22 @@
 - name: design-time files have no create
   sql: VIEW "ns::V" AS SELECT * FROM a; PROCEDURE "p" () AS BEGIN UPSERT t SELECT * FROM "ns::V"; END
   links: a>ns::V, ns::V>t
+
+# Unknown verbs and jumps
+- name: the query of an unknown verb is not a bare one
+  sql: OVERWRITE t SELECT * FROM a
+  unread: not understood
+- name: nor is it passed over in a routine
+  sql: CREATE PROCEDURE p AS BEGIN OVERWRITE t SELECT * FROM a; END
+  unread: not understood
+- name: an insert into a view in brackets
+  dialect: oracle
+  sql: INSERT INTO (SELECT i FROM t) SELECT * FROM a
+  unread: not understood
+- name: a goto may skip a truncate
+  dialect: tsql
+  sql: |
+    SELECT * INTO #w FROM a IF @keep = 1 BEGIN GOTO done END
+    TRUNCATE TABLE #w INSERT #w SELECT * FROM b INSERT t SELECT * FROM #w
+    done: INSERT u SELECT * FROM #w
+  links: b>t, a>u, b>u

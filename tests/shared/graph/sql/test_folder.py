@@ -1,5 +1,11 @@
+import os
+import pickle
+import re
+import subprocess
+import sys
 from pathlib import Path
 
+import psutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -7,7 +13,7 @@ from hypothesis import strategies as st
 from bearings.errors import UserError
 from bearings.settings.lineage import LineageSource
 from bearings_graph import code_files, kinds
-from bearings_graph.sql import script
+from bearings_graph.sql import script, workers
 from tests.shared.graph.code_files import links, read, read_files
 from tests.support.running import Agent, run_bearings
 
@@ -190,3 +196,52 @@ def test_no_jumble_harms_the_statement_before_it(pieces, dialect):
     sql = "INSERT INTO t SELECT * FROM s;\n" + " ".join(pieces)
     flow, *_ = script.read_script(sql.encode(), dialect, "utf-8", {}).flows
     assert (flow.target.name, flow.sources[0].name) == ("t", "s")
+
+
+def test_a_loader_is_read_with_its_calls_in_other_files_and_again_when_it_changes():
+    loader = "CREATE PROCEDURE p(one text, two text) LANGUAGE plpgsql AS $$ BEGIN EXECUTE {}; END $$"
+    files = {"p.sql": loader.format("'INSERT INTO ' || two || ' TABLE ' || one"), "run.sql": "\nCALL p('a', 'b')"}
+    reading = read_files(files)
+    assert [(link.source, link.target, link.origin, link.process) for link in reading.links] == [
+        ("a", "b", "run.sql, line 2", "p")
+    ]
+    assert reading.unread == []
+    assert links(read_files({"p.sql": loader.format("'INSERT INTO ' || one || ' TABLE ' || two")})) == {"b>a"}
+
+
+def test_other_code_beside_the_sql_is_read_or_reported():
+    view = '<s id="CV"><dataSources><DataSource><resourceUri>a</resourceUri></DataSource></dataSources></s>'
+    files = {
+        "CV.hdbcalculationview": view,
+        "half.hdbcalculationview": view[:30],
+        "flow.hdbflowgraph": "<flow/>",
+        "load.py": "run('insert into t select * from a')",
+        "other.py": "print('select a file from the list')",
+    }
+    reading = read_files(files)
+    assert links(reading) == {"a>CV"}
+    assert [re.split("[:,]", line)[0] for line in reading.unread] == [
+        "flow.hdbflowgraph",
+        "load.py",
+        "half.hdbcalculationview",
+    ]
+
+
+@pytest.mark.parametrize("can_start", [True, False])
+def test_workers_give_the_same_answer_and_end_with_their_work(can_start, parsed, monkeypatch):
+    monkeypatch.setattr(workers, "BYTES_PER_WORKER", 1)
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    if not can_start:
+        monkeypatch.setattr(sys, "executable", "no such program")
+    before = set(psutil.Process().children())
+    assert links(read_files(TWO_VIEWS)) == BOTH_LINKS
+    assert len(parsed) == (0 if can_start else 2)
+    assert set(psutil.Process().children()) <= before
+
+
+def test_a_busy_worker_ends_when_its_parent_does():
+    command = [sys.executable, "-m", workers.__name__]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as worker:
+        pickle.dump((b"INSERT INTO t TABLE a;" * 500_000, "", "utf-8", {}), worker.stdin)
+        worker.stdin.close()
+        assert worker.stdout.read() == b""
