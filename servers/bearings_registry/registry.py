@@ -70,6 +70,8 @@ class Registry:
             made = [f"{replica.absent}; this write made it."] if replica.absent else []
         if not writes:
             return "\n".join([*decision.reply, *plan.notices])
+        if not call.seconds_left:
+            raise UserError("Time ran out before the commit, so nothing was written. Try again.")
         outcome = replica.store.commit(Commit(writes, cursor, call.user, decision.message(call.user), operation), call)
         if isinstance(outcome, Unknown):
             raise UserError(f"Outcome unknown: {outcome.reason}. Check with get_status before repeating the write.")
