@@ -78,9 +78,10 @@ class WritingTools(RegistryTools):
 
     def undo_change(self, call: Call, object: str) -> str:
         """Put back the user's last change to this object, with all else in that commit. Notes stay."""
+        from bearings_registry.versions import Versions
         from bearings_registry.writes import undoing
 
         # Chosen once: a write that lost a race to the same undo must not go on to undo that.
         with self.registry.reading(call) as plan:
-            commit = undoing.commit_to_undo(plan, self.registry.store(), call, object)
+            commit = undoing.commit_to_undo(plan, self.registry.store(), self.workspace.shared(Versions), call, object)
         return self.registry.write(call, lambda plan: undoing.undo(plan, call.user, commit))

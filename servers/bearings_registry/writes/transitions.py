@@ -26,6 +26,8 @@ def record_progress(plan: Plan, change: Change, note: str = "") -> None:
         change.set_default("blocked_reason", note.strip() if after.category == "blocked" else "")
     if after.is_migrated and not before.is_migrated and item.key in plan.graph.names:
         change.set_default("finished_sources", plan.graph.named(plan.graph.sources[item.key]))
+    elif before.is_migrated and not after.is_migrated and item.record.finished_sources is not None:
+        change.values.setdefault("finished_sources", "")  # The next finish may be by hand, which records none.
 
 
 def enforce(plan: Plan, changes: Sequence[Change]) -> list[str]:

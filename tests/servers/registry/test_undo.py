@@ -80,3 +80,30 @@ def test_a_rename_is_undone_under_the_new_name(team):
     team.anna.ask("update_objects", objects="OLD", fields={"aliases": "A"})
     assert "no longer go by this record, and so have none: A" in team.anna.ask("undo_change", object="A")
     assert values(team, "OLD") == {"status": "finished"}
+
+
+def test_a_value_that_another_has_since_set_again_is_theirs(team):
+    team.anna.ask("update_objects", objects=["A", "B"], status="skipped")
+    for status in ("todo", "skipped"):
+        team.bob.ask("update_objects", objects="B", status=status)
+    assert "the status of B has changed since (bob changed it" in team.anna.refusal("undo_change", object="A")
+
+
+def test_ones_own_slip_that_was_put_back_does_not_stop_an_undo(team):
+    team.anna.ask("update_objects", objects=["A", "B"], status="skipped")
+    team.anna.ask("update_objects", objects="B", status="todo")
+    team.anna.ask("undo_change", object="B")
+    assert " to 2 objects." in team.anna.ask("undo_change", object="A")
+
+
+def test_it_is_said_that_a_new_object_stays(team):
+    team.anna.ask("update_objects", objects=["A", "TYPO"], status="finished", create=True)
+    assert "a new record stays, and counts as work: TYPO." in team.anna.ask("undo_change", object="A")
+
+
+def test_reopening_drops_the_finished_sources_and_its_undo_brings_them_back(team):
+    for status in ("finished", "review"):
+        team.anna.ask("update_objects", objects="B", status=status)
+    assert "finished_sources" not in team.read("B")
+    team.anna.ask("undo_change", object="B")
+    assert team.read("B")["finished_sources"] == ["A"]

@@ -35,3 +35,11 @@ def test_a_deleted_record_is_no_longer_finished(backend):
     backend.by_hand({"a.yaml": FINISHED})
     backend.by_hand({"a.yaml": None})
     assert past(backend)[:2] == ["Net: no status changed", "A: record deleted"]
+
+
+def test_an_undo_follows_a_record_that_was_moved(backend):
+    backend.by_hand({"a.yaml": record("A")})
+    anna = backend.agent()
+    anna.ask("update_objects", objects="A", fields={"jira": "X-1"})
+    backend.by_hand({"a.yaml": None, "moved.yaml": record("A", jira="X-1")})
+    assert "A: jira X-1 -> none" in anna.ask("undo_change", object="A")
