@@ -28,7 +28,7 @@ from bearings_registry.verification.extracts import file_stem
 from bearings_registry.verification.standing import standing_of
 from bearings_registry.verification.verdict import Verdict
 from bearings_registry.writes.change import Change, Decision
-from bearings_registry.writes.ownership import give, is_held_by_another, named_owner, new_owners
+from bearings_registry.writes.ownership import is_held_by_another, named_owner, new_owners, settle_owner
 from bearings_registry.writes.transitions import enforce, record_progress
 
 __all__ = [
@@ -64,7 +64,6 @@ __all__ = [
     "enforce",
     "file_name",
     "file_stem",
-    "give",
     "is_held_by_another",
     "is_record_file",
     "named_owner",
@@ -74,6 +73,7 @@ __all__ = [
     "parse",
     "programs",
     "record_progress",
+    "settle_owner",
     "standing_of",
     "to_verify",
     "verified",

@@ -176,10 +176,7 @@ class Plan:
             for key, entries in index.entries.items()
             if len(entries) == 1 and key not in self.graph.names
         }
-        filters: Filters = {
-            "owner": lambda name: self._owned_by(user if user and key_of(name) == "me" else name),
-            "status": self._with_status,
-        }
+        filters: Filters = {"owner": lambda name: self._owned_by(name, user), "status": self._with_status}
         return select(selector, self.graph, self.names(), other_names, filters)
 
     def in_load_order(self, keys: Collection[str] | None = None) -> list[Item]:
@@ -222,8 +219,11 @@ class Plan:
         written = {entry.record.owner for entry in self.catalog.files.values()}
         return {key_of(owner): self.person(owner) for owner in sorted(written, reverse=True) if owner}
 
-    def _owned_by(self, name: str) -> list[str]:
+    def _owned_by(self, name: str, user: str) -> list[str]:
+        name = user if user and key_of(name) == "me" else name
         spellings = {key for key, owner in self.owners().items() if self.is_same_person(owner, name)}
+        if not spellings and not self.is_same_person(name, user):
+            self.people.require(name)  # Lest a misspelt `!owner:` take nothing out.
         return [key for key in self.keys() if key_of(self.item(key).record.owner) in spellings]
 
     def _with_status(self, name: str) -> list[str]:

@@ -43,7 +43,8 @@ def compose(text: str) -> yaml.Node | None:
         # An unclosed quote or bracket is noticed far below the line that opened it.
         unclosed = any(word in (error.context or "") for word in ("quoted", "flow", "simple key"))
         mark = error.context_mark if unclosed else error.problem_mark
-        problem = " ".join(filter(None, [error.problem, error.context]))
+        parts = [part for part in (error.context, error.problem) if part]
+        problem = " ".join(reversed(parts) if parts[0].startswith("while") else parts)
         hint = next((f" {hint}" for sign, hint in _HINTS.items() if sign in problem), "")
         if mark and text.startswith("```", mark.index):
             problem, hint = "a Markdown fence", " Remove the ``` lines."

@@ -8,7 +8,7 @@ from bearings.names import key_of
 from bearings.wording import shortened
 from bearings_cli.status_sheets.cells import cell_text, repeats
 from bearings_cli.status_sheets.reading import Statement
-from bearings_registry.api import Change, Item, Plan, Record, Status, give, named_owner, record_progress
+from bearings_registry.api import Change, Item, Plan, Record, Status, named_owner, record_progress, settle_owner
 
 _SIGNATURE = re.compile(r"\A\d{4}-\d\d-\d\d [^:\n]+: ")
 
@@ -19,12 +19,9 @@ def change_to(plan: Plan, item: Item, statements: Sequence[Statement], statuses:
     if _agreed("status", (status.name for status in statuses)):
         change.set_status(statuses[0])
     owner = _agreed("owner", (plan.person(statement.owner) for statement in statements))
-    if owner and not repeats(owner, record.owner):
-        give(plan, change, named_owner(plan, owner))
-    elif not owner and change.status != item.status and change.status.category == "open":
-        change.set_owner("")  # As in any update: an open object that kept its owner would never be ready.
-    if change.reopens:
-        change.restart_claim()
+    if owner:
+        owner = record.owner if repeats(owner, record.owner) else named_owner(plan, owner)
+    settle_owner(plan, change, owner)
     change.set_fields(_new_fields(record, statements))
     notes = _new_notes(record, statements)
     for note in notes:

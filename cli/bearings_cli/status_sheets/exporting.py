@@ -41,7 +41,7 @@ def _row(plan: Plan, item: Item, columns: Sequence[_FieldColumn]) -> list[str | 
     values = {column: value for column, _, value in _fields(item)}
     cells: list[str | int] = [
         item.name,
-        item.status.name,
+        item.status.name if item.is_work else item.label,
         item.record.owner,
         *(values.get(column, "") for column in columns),
         plan.graph.wave_of.get(item.key, ""),

@@ -41,7 +41,7 @@ def edited(file: str, content: bytes, values: Mapping[str, Value], notes: Sequen
             )
         if parse(result) == expected:
             return result
-    except yaml_text.YamlError:
+    except (yaml_text.YamlError, ValueError):  # The second is for a key without a colon.
         pass
     raise UserError(
         f"{file} is laid out in a way that cannot be changed safely (an anchor or an alias, say), "

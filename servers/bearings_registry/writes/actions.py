@@ -9,7 +9,7 @@ from bearings_registry.plan import Item, Plan
 from bearings_registry.ranking import Ranking
 from bearings_registry.statuses import Status
 from bearings_registry.writes.change import Change, Decision
-from bearings_registry.writes.ownership import check_ownership, give, is_held_by_another, new_owners
+from bearings_registry.writes.ownership import check_ownership, is_held_by_another, new_owners, settle_owner
 from bearings_registry.writes.receipts import briefing
 from bearings_registry.writes.transitions import record_progress
 
@@ -67,7 +67,7 @@ def _claimed(plan: Plan, user: str, item: Item, take_over: bool) -> Decision:
     change = Change(item)
     if item.status.category == "open":
         change.set_status(plan.statuses.first_active)
-    give(plan, change, user)
+    settle_owner(plan, change, user)
     check_ownership(plan, [change], user, take_over)
     record_progress(plan, change)
     if "owner" in change.values:

@@ -40,16 +40,23 @@ def _holder(item: Item) -> str:
 
 
 def named_owner(plan: Plan, name: str) -> str:
-    """The person whom a user names as an owner. A word for nobody is left to `give`, which has better advice."""
+    """The person whom a user names as an owner. A word for nobody is left to `settle_owner`, with better advice."""
     return name if key_of(name) in NOBODY else plan.people.require(name)
 
 
-def give(plan: Plan, change: Change, person: str) -> None:
-    """To give someone what is theirs under another of their names changes nothing."""
-    if key_of(person) in NOBODY:
-        raise UserError(f"'{person}' is not a person. To clear a claim, use release_object, or set an open status.")
-    if not plan.is_same_person(change.item.record.owner, person):
-        change.set_owner(plan.person(person))
+def settle_owner(plan: Plan, change: Change, named: str, taker: str = "") -> None:
+    """Where nobody is named, the claim follows the status: `taker` gets an unowned object that they move on."""
+    status, is_moved = change.status, change.status != change.item.status
+    is_taken = is_moved and not change.owner and (status.category == "active" or status.is_migrated)
+    owner = named or (taker if is_taken else "")
+    if key_of(owner) in NOBODY:
+        raise UserError(f"'{owner}' is not a person. To clear a claim, use release_object, or set an open status.")
+    if owner and not plan.is_same_person(change.owner, owner):
+        change.set_owner(plan.person(owner))
+    elif not owner and is_moved and status.category == "open":
+        change.set_owner("")  # An open object that kept its owner would never be ready.
+    if change.reopens:
+        change.restart_claim()
 
 
 def new_owners(plan: Plan, changes: Sequence[Change], user: str) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """One update of many objects, which are named or selected."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,14 +13,16 @@ from bearings_registry.plan import NOT_WORK, Item, Plan, UnknownObject
 from bearings_registry.writes.change import Change, Decision
 from bearings_registry.writes.ownership import (
     check_ownership,
-    give,
     is_held_by_another,
     named_owner,
     new_owners,
     overriding,
+    settle_owner,
 )
 from bearings_registry.writes.receipts import consequences, described, receipt, relinked
 from bearings_registry.writes.transitions import enforce, record_progress
+
+_FILTER = re.compile(r"(?:^|,)\s*(?:owner|status|is|kind):", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,8 @@ def _preview(
         f"Nothing was written: to write, repeat the call with count={count}."
     )
     yield f"As they are now: {_tally(change.item.label for change in changes)}"
+    if len(_FILTER.findall(selector)) > 1:
+        yield "The parts of select add up: an object need match only one. To narrow it, take parts out with !."
     if foreign:
         yield (
             f"Held by others: {_tally(plan.person(change.item.record.owner) for change in foreign)}. If the user "
@@ -99,22 +104,9 @@ def _changes(plan: Plan, user: str, items: Sequence[Item], wanted: Update) -> li
         change.set_status(status or item.status)
         if item.label == NOT_WORK and (status or (wanted.create and not item.entry)):
             change.values["status"] = change.status.name  # Even the default one, since it makes a root work.
-        _set_owner(plan, user, change, owner)
+        settle_owner(plan, change, owner, taker=user)
         change.set_fields(wanted.fields)
     return changes
-
-
-def _set_owner(plan: Plan, user: str, change: Change, owner: str) -> None:
-    """Where none is named, the claim follows the status."""
-    status, is_moved = change.status, change.status != change.item.status
-    if owner:
-        give(plan, change, owner)
-    elif is_moved and status.category == "open":
-        change.set_owner("")
-    elif is_moved and not change.owner and (status.category == "active" or status.is_migrated):
-        give(plan, change, user)
-    if change.reopens:
-        change.restart_claim()
 
 
 def _completed(plan: Plan, user: str, changes: Sequence[Change], wanted: Update) -> list[str]:

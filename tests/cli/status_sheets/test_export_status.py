@@ -126,3 +126,12 @@ def test_the_verdicts_result_has_a_column_apart_from_a_teams_own_text(team):
         ("stale match", ""),
         ("", "by eye"),
     ]
+
+
+def test_an_excused_table_with_a_note_is_not_exported_as_work_to_do(tmp_path):
+    team = Team(tmp_path, [("A", "B")], settings="  roots: done\n")
+    team.put("A", notes=["loaded by another team"])
+    team.run("export", "status", team.folder / "out.xlsx")
+    rows = list(openpyxl.load_workbook(team.folder / "out.xlsx").active.values)
+    assert [row[:2] for row in rows[1:]] == [("A", "not work"), ("B", "todo")]
+    assert_import_changes_nothing(team, "out.xlsx")

@@ -82,3 +82,8 @@ def test_five_thousand_is_the_limit(team):
     write_links(team.folder / "deps.csv", [(f"S{number}", "T") for number in range(5_000)])
     assert "at most 5,000" in team.anna.refusal("update_objects", select="*", status="skipped", count=5_001)
     assert team.anna.ask("update_objects", select="S*", status="skipped").startswith("5000 selected")
+
+
+def test_the_preview_says_that_two_conditions_add_up(team):
+    assert "add up" in team.anna.ask("update_objects", select="owner:bob, status:todo", owner="me")
+    assert "add up" not in team.anna.ask("update_objects", select="status:todo, !owner:bob", owner="me")

@@ -36,3 +36,11 @@ def test_without_people_a_first_seen_owner_is_pointed_out(team):
     assert "new owner, who held nothing before: Ольга. Known owners: olga." in reply
     assert "new owner" not in team.anna.ask("update_objects", objects="C", owner="OLGA")
     assert "new owner" not in team.anna.ask("update_objects", objects="E", owner="me")
+
+
+def test_a_selector_refuses_a_misspelt_person_but_finds_one_who_has_left(team):
+    team.settings(people=PEOPLE)
+    team.write("A", status="review", owner="pavel")
+    assert "Did you mean Ольга?" in team.anna.refusal("update_objects", select="!owner:Олга", status="todo")
+    for name, count in [("pavel", 1), ("Ольга", 0), ("me", 0)]:
+        assert team.bob.ask("update_objects", select=f"owner:{name}", status="todo").startswith(f"{count} selected")

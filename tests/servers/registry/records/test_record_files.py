@@ -99,7 +99,9 @@ def test_clearing_a_field_removes_its_line_and_keeps_its_comment():
     assert edit(before, jira="", owner="", due="", last="") == 'object: A\nowner: ""\n# ask\n'
 
 
-@pytest.mark.parametrize("text", ["object: A\nstatus: &s todo\nwas: *s\n", "object: A\nwas: &s todo\nstatus: *s\n"])
+@pytest.mark.parametrize(
+    "text", ["object: A\nstatus: &s todo\nwas: *s\n", "object: A\nwas: &s todo\nstatus: *s\n", "object: A\n? status\n"]
+)
 def test_what_cannot_be_changed_safely_is_refused(text):
     with pytest.raises(UserError, match="cannot be changed safely"):
         edit(text, status="done")
