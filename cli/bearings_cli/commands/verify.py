@@ -69,8 +69,7 @@ def _checked(workspace: Workspace, items: Sequence[Item]) -> Iterator[Finding]:
 
             finding = verified(workspace, item, Call(user, deadline=math.inf, report=report))
             if finding.result != NO_EXTRACT:
-                details = finding.details if finding.result != "match" else ()
-                print(f"{finding.name}: {finding.headline}", *details, sep="\n  ", flush=True)
+                print(f"{finding.name}: {finding.headline}", *finding.details, sep="\n  ", flush=True)
             bar.advance(task)
             yield finding
 

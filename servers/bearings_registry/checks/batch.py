@@ -51,4 +51,6 @@ def verified(workspace: Workspace, item: Item, call: Call) -> Finding:
         recorded(workspace, check, outcome.verdict, Call(call.user, is_patient=True))
     except UserError as error:
         return Finding(item.name, FAILED, f"{outcome.headline}, but not recorded: {error}", outcome.details)
-    return Finding(item.name, outcome.verdict.result, outcome.headline, outcome.details, outcome.verdict)
+    return Finding(
+        item.name, outcome.verdict.result, outcome.headline, [*outcome.details, *check.remarks], outcome.verdict
+    )

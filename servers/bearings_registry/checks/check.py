@@ -13,7 +13,7 @@ from bearings.wording import listed
 from bearings.workspace import Workspace
 from bearings_registry.plan import Item, Plan
 from bearings_registry.registry import Registry
-from bearings_registry.verification.extracts import Extracts, file_stem, sha256_of
+from bearings_registry.verification.extracts import file_stem, sha256_of, the_one
 from bearings_registry.verification.standing import extract_names, extracts_of, table_name, verdict_of
 from bearings_registry.verification.verdict import NO_TABLE, Verdict
 from bearings_registry.writes.change import Change, Decision
@@ -41,7 +41,9 @@ class Check:
     keys: tuple[str, ...]
     columns: Mapping[str, str]
     where: tuple[str, ...]
-    remarks: Sequence[str] = ()
+    passed_over: tuple[str, ...]
+    namesake: Item | None  # Another object, after which the extract is named.
+    remarks: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -57,16 +59,20 @@ class NoExtract(UserError):
 
 def prepared(plan: Plan, item: Item, given: Arguments) -> Check:
     database, extracts, last = required_database(plan), plan.derived(extracts_of), verdict_of(item) or Verdict()
+    names = extract_names(item)
     if given.extract and not extracts:
         raise UserError("No folder of extracts is set. Name it in `database.extracts` in bearings.yaml, or --extracts.")
-    extract = None
-    if extracts:
-        extract = extracts.named(given.extract) if given.extract else extracts.find(extract_names(item), last.extract)
+    extract, passed_over = None, []
+    if extracts and (files := [extracts.named(given.extract)] if given.extract else extracts.at_hand(names, last)):
+        extract = the_one(files, item.name)
+        passed_over = [file for file in extracts.called(names) if file != extract.name]
     arguments = {"keys": given.keys, "columns": given.columns, "where": given.where}
     reused = [
         f"{name}={getattr(last, name)}" for name, value in arguments.items() if value is None and getattr(last, name)
     ]
     remarks = [f"As last time: {'; '.join(reused)}. An empty value resets one."] if reused else []
+    if extract and passed_over:
+        remarks.append(f"Compared with {extract.name}, not {listed(passed_over)}. `extract` chooses.")
     return Check(
         item,
         database,
@@ -74,7 +80,9 @@ def prepared(plan: Plan, item: Item, given: Arguments) -> Check:
         keys=last.keys if given.keys is None else tuple(given.keys),
         columns=last.columns if given.columns is None else dict(given.columns),
         where=last.where if given.where is None else tuple(given.where),
-        remarks=[*remarks, *(_passed_over(extracts, extract, item) if extracts and extract else ())],
+        passed_over=tuple(passed_over),
+        namesake=_namesake(plan, item, extract) if extract else None,
+        remarks=remarks,
     )
 
 
@@ -90,6 +98,7 @@ def compared(workspace: Workspace, check: Check, call: Call) -> Outcome:
         at=datetime.now().astimezone().isoformat(timespec="seconds"),
         by=call.user,
         extract=check.extract.name if check.extract else "",
+        passed_over=check.passed_over,
         keys=check.keys,
         columns=check.columns,
         where=check.where,
@@ -101,6 +110,11 @@ def compared(workspace: Workspace, check: Check, call: Call) -> Outcome:
         return Outcome(verdict, f"{NO_TABLE}: {catalog.absence(name)}", [advice])
     if check.extract is None:
         raise NoExtract(f"{check.item.name}: the table {table.qualified_name} exists, but {_lack_of_extract(check)}")
+    if check.namesake and catalog.find(table_name(check.namesake)) == table:
+        raise UserError(
+            f"{check.extract.name} and {table.qualified_name} are both {check.namesake.name}'s, so they prove nothing "
+            f"about {check.item.name}. Give it its own extract, or correct its pg_object."
+        )
     sha256 = sha256_of(check.extract)
     found = compare(
         warehouse,
@@ -165,6 +179,8 @@ def _lack_of_extract(check: Check) -> str:
     return f"it has no extract. Put {files} (or .txt, .xlsx, .parquet) in the folder of extracts, or name one."
 
 
-def _passed_over(extracts: Extracts, used: Path, item: Item) -> list[str]:
-    others = [file for file in extracts.called(extract_names(item)) if file != used.name]
-    return [f"Compared with {used.name}, not {listed(others)}. `extract` chooses."] if others else []
+def _namesake(plan: Plan, item: Item, extract: Path) -> Item | None:
+    stem = key_of(extract.stem)
+    if stem in (file_stem(key) for key in (item.key, *plan.tables_of(item))):
+        return None
+    return next((plan.item(key) for key in plan.names() if file_stem(key) == stem), None)

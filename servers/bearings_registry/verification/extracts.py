@@ -13,6 +13,7 @@ from bearings import cache
 from bearings.errors import UserError
 from bearings.names import key_of, suggestion
 from bearings.wording import listed, shortened
+from bearings_registry.verification.verdict import Verdict
 
 _SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".xls", ".xlsx", ".xlsb", ".ods", ".parquet"}
 _NOT_IN_A_FILE_NAME = re.compile(r'[/\\:*?"<>|]+')
@@ -36,19 +37,18 @@ class Extracts:
         listing = self._listing()
         same = [name] if name in listing.files else [file for file in listing.files if key_of(file) == key_of(name)]
         if found := same or listing.by_stem.get(key_of(name)):
-            return self._the_one(found, name)
+            return the_one([self._folder / file for file in found], name)
         raise UserError(
             f"There is no extract '{shortened(name)}'.{suggestion(name, listing.files)} "
             "Give the name of a file in the folder of extracts; a path or a link is not opened."
         )
 
-    def find(self, names: Sequence[str], last_used: str = "") -> Path | None:
-        """The file that was used last time, if it is still there; else the one called by any of these names."""
-        listing = self._listing()
-        if last_used in listing.files:
-            return self._folder / last_used
-        found = self.called(names)
-        return self._the_one(found, names[0]) if found else None
+    def at_hand(self, names: Sequence[str], last: Verdict) -> list[Path]:
+        """The file that was compared last time, and any called by one of these names that was not passed over then."""
+        called = set(self.called(names))
+        if last.extract in self._listing().files:
+            called = {last.extract, *called.difference(last.passed_over)}
+        return [self._folder / file for file in sorted(called)]
 
     def called(self, names: Sequence[str]) -> list[str]:
         by_stem = self._listing().by_stem
@@ -65,14 +65,6 @@ class Extracts:
                 cache.save(key, digest := sha256_of(file))
             self._digests[key] = digest
         return self._digests[key]
-
-    def _the_one(self, files: Sequence[str], name: str) -> Path:
-        if len(files) > 1:
-            raise UserError(
-                f"{listed(sorted(files))} could each be the extract of {shortened(name)}. "
-                "Name one in `extract`, or remove the others."
-            )
-        return self._folder / files[0]
 
     def _listing(self) -> _Listing:
         stamp = _lasting_stamp(self._folder)
@@ -92,6 +84,15 @@ class Extracts:
                 by_stem[key_of(file_stem(file.stem))].append(file.name)
         self._last = listing = _Listing(stamp, files, by_stem)
         return listing
+
+
+def the_one(files: Sequence[Path], name: str) -> Path:
+    if len(files) > 1:
+        raise UserError(
+            f"{listed(sorted(file.name for file in files))} could each be the extract of {shortened(name)}. "
+            "Name one in `extract`, or remove the others."
+        )
+    return files[0]
 
 
 def file_stem(name: str) -> str:

@@ -2,13 +2,13 @@
 
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 
 from bearings.errors import UserError
 from bearings.tools.call import Call
 from bearings.wording import listed, shortened
 from bearings_registry.plan import Item, Plan
 from bearings_registry.verification.standing import standing_of, table_name
+from bearings_warehouse.model import Catalog
 from bearings_warehouse.opening import open_warehouse
 
 _SECONDS_TO_LOOK = 5
@@ -19,8 +19,9 @@ def check_finishing(plan: Plan, items: Sequence[Item]) -> list[str]:
     is_required = plan.settings.finish == "verified"
     if not (items and (is_required or plan.project.database)):
         return []
-    absent, remarks = _absent_tables(plan, items)
-    reasons = {item.name: absent.get(item.key) or _why_unproven(plan, item) for item in items}
+    catalog, remarks = _catalog(plan)
+    tables = (table for item in items for table in _as_each_table(plan, item))
+    reasons = {item.name: _why_unproven(plan, item, catalog) for item in tables}
     unproven = [f"{name} ({reason})" for name, reason in reasons.items() if reason]
     if not unproven:
         return remarks
@@ -33,27 +34,35 @@ def check_finishing(plan: Plan, items: Sequence[Item]) -> list[str]:
     )
 
 
-def _absent_tables(plan: Plan, items: Sequence[Item]) -> tuple[dict[str, str], list[str]]:
-    """By key, and a remark if the database could not say: that alone must not stop the team's bookkeeping."""
+def _catalog(plan: Plan) -> tuple[Catalog | None, list[str]]:
+    """A database that cannot be reached gives a remark: that alone must not stop the team's bookkeeping."""
     if plan.project.database is None:
-        return {}, []
+        return None, []
     try:
         call = Call("", deadline=time.monotonic() + _SECONDS_TO_LOOK)
-        catalog = open_warehouse(plan.project.database).catalog(call)
+        return open_warehouse(plan.project.database).catalog(call), []
     except UserError as error:
-        return {}, [f"Whether the tables exist was not checked. {shortened(str(error), 300)}"]
-    absent = {}
-    for item in items:
-        with suppress(UserError):  # Several have the name, so one exists.
-            if catalog.find(table_name(item)) is None:
-                absent[item.key] = f"no table {table_name(item)}"
-    return absent, []
+        return None, [f"Whether the tables exist was not checked. {shortened(str(error), 300)}"]
 
 
-def _why_unproven(plan: Plan, item: Item) -> str:
+def _as_each_table(plan: Plan, item: Item) -> list[Item]:
+    """Finishing a record finishes every table that it stands for."""
+    others = (key for key in plan.tables_of(item) if key != item.key)
+    return [item, *(item._replace(key=key, name=plan.graph.names[key]) for key in others)]
+
+
+def _why_unproven(plan: Plan, item: Item, catalog: Catalog | None) -> str:
     standing = standing_of(plan, item)
-    if standing.is_verified:
-        return ""
+    try:
+        table = catalog.find(table_name(item)) if catalog else None
+    except UserError:
+        return f"several tables are called {table_name(item)}"
+    if catalog and not table:
+        return f"no table {table_name(item)}"
     if not standing.verdict:
         return "no verdict"
-    return f"its verdict is stale: {standing.stale}" if standing.stale else standing.verdict.headline
+    if standing.stale:
+        return f"its verdict is stale: {standing.stale}"
+    if table and not standing.verdict.is_on(table.qualified_name):
+        return f"its verdict is not on {table.qualified_name}"
+    return "" if standing.is_verified else standing.verdict.headline

@@ -7,7 +7,7 @@ from bearings.errors import UserError
 from bearings.names import key_of
 from bearings_registry.plan import Item, Plan
 from bearings_registry.verification.extracts import Extracts
-from bearings_registry.verification.verdict import MATCH, Verdict
+from bearings_registry.verification.verdict import MATCH, NO_TABLE, Verdict
 
 
 class Standing(NamedTuple):
@@ -72,14 +72,15 @@ def extracts_of(plan: Plan) -> Extracts | None:
 
 
 def _other_table(plan: Plan, item: Item, verdict: Verdict) -> str:
-    if not verdict.table:
-        return ""
-    verified, wanted = (key_of(name).replace('"', "") for name in (verdict.table, table_name(item)))
-    if not f".{verified}".endswith(f".{wanted}"):
+    # Through aliases one record can stand for several tables of the lineage, and a comparison proves only one.
+    if item.record.aliases and item.key in (tables := plan.tables_of(item))[1:]:
+        return f"made for {plan.graph.names[tables[0]]}"
+    if not verdict.is_on(table_name(item)):
         return "table renamed"
-    database = plan.project.database
-    if database and not verified.startswith(f"{key_of(database.name)}.") and verified.count(".") > 1:
-        return "another database"
+    if (database := plan.project.database) and verdict.result != NO_TABLE and verdict.table.count(".") > 1:
+        places = [f"{database.name}.{schema}." for schema in database.schemas] or [f"{database.name}."]
+        if not key_of(verdict.table).replace('"', "").startswith(tuple(map(key_of, places))):
+            return "another database or schema"
     return ""
 
 
@@ -87,7 +88,7 @@ def _other_extract(plan: Plan, item: Item, verdict: Verdict) -> str:
     """Most of a team have no extracts at hand, and that takes nothing from a verdict."""
     if verdict.sha256 and (extracts := plan.derived(extracts_of)):
         with suppress(UserError):
-            file = extracts.find(extract_names(item), verdict.extract)
-            if file and extracts.digest(file) != verdict.sha256.lower():
+            at_hand = extracts.at_hand(extract_names(item), verdict)
+            if any(extracts.digest(file) != verdict.sha256.lower() for file in at_hand):
                 return "extract changed"
     return ""

@@ -22,6 +22,7 @@ class Verdict:
     table: str = ""  # DATABASE.SCHEMA.TABLE
     extract: str = ""
     sha256: str = ""
+    passed_over: tuple[str, ...] = ()  # The files named after the object that were there, and were not chosen.
     keys: tuple[str, ...] = ()
     columns: Mapping[str, str] = field(default_factory=dict)
     where: tuple[str, ...] = ()
@@ -41,6 +42,11 @@ class Verdict:
     def repeats(self, other: "Verdict") -> bool:
         """Whether they differ only in when they were made, and by whom."""
         return replace(self, at=other.at, by=other.by) == other
+
+    def is_on(self, table_name: str) -> bool:
+        """Whether that name, with or without its schema, may stand for the table that was compared."""
+        compared, named = (key_of(name).replace('"', "") for name in (self.table, table_name))
+        return not compared or f".{compared}".endswith(f".{named}")
 
     def is_later_than(self, other: "Verdict") -> bool:
         try:

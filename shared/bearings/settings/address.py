@@ -10,7 +10,7 @@ from bearings.paths import typed_path
 
 STORES = ("folder", "svn", "git", "postgres")
 _STORE_OF_SCHEME = {"svn": "svn", "svn+ssh": "svn", "git": "git", "postgresql": "postgres", "postgres": "postgres"}
-CONNECTION_STRING = re.compile(r"(^| )(host|dbname|password)=")
+_CONNECTION_STRING = re.compile(r"(^| )(host|dbname|password)=")
 _URL = re.compile(r"([a-z][a-z0-9+.-]+)://|[^/\\\s:]+@[^/\\\s:]+:", re.IGNORECASE)
 
 
@@ -58,7 +58,7 @@ def address_of(location: str, store: str, base: Path, branch: str = "", folder: 
         raise UserError(f"SVN has no {scheme}:// URLs. Correct the registry's address.")
     if kind == "folder" and is_url(location):
         raise UserError(f"{location} is a URL, not a folder. Say which store it is: svn, git or postgres.")
-    if (kind == "postgres" or CONNECTION_STRING.search(location)) and implied_store(location) != "postgres":
+    if (kind == "postgres" or _CONNECTION_STRING.search(location)) and implied_store(location) != "postgres":
         raise UserError(
             "The postgres store needs a URL such as postgresql://user@host/database, "
             "in `registry.url`, --registry or the host's BEARINGS_REGISTRY."

@@ -1,5 +1,6 @@
 """The team's file, bearings.yaml."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -9,13 +10,14 @@ from pydantic import Field, ValidationError, field_validator, model_validator
 from bearings import yaml_text
 from bearings.errors import UserError
 from bearings.names import key_of
-from bearings.settings.address import CONNECTION_STRING, StoreAddress, address_of, implied_store, is_url, resolved
+from bearings.settings.address import StoreAddress, address_of, implied_store, is_url, resolved
 from bearings.settings.database import DatabaseSettings
 from bearings.settings.flags import FILE_NAME, Settings, home_folder
 from bearings.settings.lineage import LineageSource
 from bearings.settings.section import ANY_CASE, ONE_OR_MANY, Section
 from bearings.text import decode
 
+_LOGIN = re.compile(r"://|:[^\\/].*@|(password|pwd|host|dbname) ?=", re.IGNORECASE)
 Category = Literal["open", "active", "blocked", "done"]
 
 
@@ -136,7 +138,8 @@ def _database(flags: Settings, section: DatabaseSettings, base: Path) -> Databas
     url, url_base = (flags.database, Path.cwd()) if flags.database else (section.url, base)
     if not url:
         return None
-    if CONNECTION_STRING.search(url):  # Taken for a path, it would be shown with its password.
+    # Taken for a path, a connection string or a JDBC address would be shown with its password.
+    if not is_url(url) and _LOGIN.search(url):
         raise UserError("`database` needs a URL such as postgresql://user@host/database, or a DuckDB file.")
     extracts = section.extracts and resolved(str(section.extracts), base)
     return section.model_copy(

@@ -90,6 +90,20 @@ def test_two_extracts_of_one_object_are_refused(migration):
     migration.extract("sales.txt")
     assert "SALES.csv, sales.txt could each be" in migration.anna.refusal("verify_object", object="SALES")
     assert "match" in migration.verify(extract="sales.txt")
+    assert "same verdict" in migration.verify()
+
+
+def test_another_objects_table_and_extract_prove_nothing(migration):
+    migration.anna.ask("update_objects", objects=["RAW"], fields={"pg_object": "dwh.sales"})
+    assert "are both SALES's" in migration.anna.refusal("verify_object", object="RAW", extract="SALES.csv")
+
+
+@pytest.mark.parametrize(
+    "url", ["jdbc:postgresql://me:s3cret@db:5432", "me:s3cret@db:5432", "Host=db;Pwd=s3cret", "user=me password=s3cret"]
+)
+def test_a_mistyped_address_does_not_show_its_password(migration, url):
+    migration.settings(database={"url": url})
+    assert "s3cret" not in migration.anna.refusal("verify_object", object="SALES")
 
 
 @pytest.mark.skipif(os.name == "nt", reason="making a link needs a privilege")
@@ -217,7 +231,7 @@ class TestStanding:
 
     def test_another_database_is_not_verified(self, migration, postgres):
         migration.settings(database={"url": postgres.new_database()})
-        assert "stale (another database)" in migration.anna.ask("get_status", objects=["SALES"])
+        assert "stale (another database or schema)" in migration.anna.ask("get_status", objects=["SALES"])
 
     @pytest.mark.parametrize("file", ["SALES.csv", "SALES.txt"])
     def test_another_extract_at_hand_outdates_it_and_none_at_hand_does_not(self, migration, file):
@@ -225,6 +239,22 @@ class TestStanding:
         assert "not verified" not in migration.listed()
         migration.extract(file, EXTRACT.replace("7,00", "8,00"))
         assert "stale (extract changed)" in migration.anna.ask("get_status", objects=["SALES"])
+
+    def test_a_second_extract_outdates_it_and_must_be_chosen_or_passed_over(self, migration):
+        migration.extract("SALES.txt", EXTRACT.replace("7,00", "8,00"))
+        assert "stale match" in migration.listed()
+        assert "could each be" in migration.anna.refusal("verify_object", object="SALES")
+        migration.verify(extract="SALES.csv")
+        assert "not verified" not in migration.listed()
+
+    def test_a_table_of_that_name_in_another_schema_is_not_verified(self, migration):
+        migration.settings(database={"schemas": ["public"]})
+        assert "stale match" in migration.listed()
+
+    def test_an_alias_does_not_lend_it_to_another_table(self, migration):
+        file = migration.folder / "status/sales.yaml"
+        file.write_bytes(file.read_bytes() + b"pg_object: sales\naliases: [RAW]\n")
+        assert "2 of 3 migrated (66.7%), 1 verified" in migration.anna.ask("get_progress")
 
     def test_a_teammate_with_no_database_sees_it(self, migration):
         teammate = Agent("registry", "bob", registry=migration.folder / "status")
@@ -255,6 +285,17 @@ class TestFinishing:
         migration.sql("alter table dwh.old rename to sales")
         assert "-> finished" in migration.update(status="finished")
         assert "-> skipped" in migration.anna.ask("update_objects", objects=["RAW"], status="skipped")
+
+    def test_when_required_a_match_does_not_pass_to_another_table(self, migration):
+        migration.settings(finish="verified")
+        migration.update(fields={"pg_object": "sales", "aliases": "RAW"})
+        migration.verify()
+        assert "RAW (its verdict is stale: made for SALES)" in migration.anna.refusal(
+            "update_objects", objects=["SALES"], status="finished"
+        )
+        migration.update(fields={"aliases": ""})
+        migration.sql("alter table dwh.sales set schema public")
+        assert "not on public.sales" in migration.anna.refusal("update_objects", objects=["SALES"], status="finished")
 
     @pytest.mark.parametrize("verdict", ["{result: Match}", "{result: match, rows: [1], keys: {a: b}, columns: 3}"])
     def test_a_verdict_written_by_hand_is_trusted(self, migration, verdict):
