@@ -123,6 +123,8 @@ class _Tracer:
                 yield _Gap(f"{label} has a source that was not traced{rule}")
             elif link.source_column:
                 yield _Column(key_of(link.source), link.source_column)
+                if link.lookup:
+                    self._remarks.append(f"{label} is read from {link.lookup}: the chain is that of the key to it.")
             else:
                 self._remarks.append(f"{label} is filled from no column{rule}")
         if table not in self._graph.names:

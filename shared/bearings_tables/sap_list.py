@@ -37,7 +37,10 @@ def sap_list_rows(file: str, lines: Iterable[str], *, padded: bool = False) -> I
     head = _head(rest)
     start = _header_index(head)
     if start is None:
-        raise UserError(f"{file} has no header between two lines of dashes. Save the list from SAP as 'unconverted'.")
+        raise UserError(
+            f"{file} has no header between two lines of dashes: it is cut short, or so wide that its rows wrap. "
+            "Export it again, as a spreadsheet if this recurs."
+        )
     header = head[start]
     bars = [position for position, character in enumerate(header) if character == "|"]
     width = len(bars) - 1

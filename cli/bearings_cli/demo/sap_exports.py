@@ -9,7 +9,7 @@ from bearings.cache import digest
 SHOWN = "ZSD_O30"  # Its routines read a table that the dependency sheet does not give it.
 _SYSTEM = "ERPCLNT100"
 _HEADERS = {
-    "RSTRAN": "TRANID SOURCETYPE SOURCENAME TARGETTYPE TARGETNAME STARTROUTINE",
+    "RSTRAN": "TRANID SOURCETYPE SOURCENAME TARGETTYPE TARGETNAME STARTROUTINE ENDROUTINE EXPERT GLBCODE GLBCODE2",
     "RSTRANRULE": "TRANID RULEID RULETYPE",
     "RSTRANFIELD": "TRANID RULEID PARAMTYPE FIELDNM KEYFLAG",
     "RSTRANSTEPCNST": "TRANID RULEID VALUE",
@@ -94,7 +94,7 @@ class _System:
         is_datasource = not self._sources[source]
         first_end = ("RSDS", f"{source:30}{_SYSTEM}") if is_datasource else (_type(source), source)
         start = self._code(_START_ROUTINE) if has_routines else ""
-        self.rows["RSTRAN"].append((id, *first_end, _type(target), target, start))
+        self.rows["RSTRAN"].append((id, *first_end, _type(target), target, start, "", "", "", ""))
         fields = {column: field if is_datasource else column for column, (field, _) in _COLUMNS.items()}
         # Each rule's type, input and output, then the table that says more of it, and what that says.
         rules = [("DIRECT", field, column, "", "") for column, field in fields.items()]

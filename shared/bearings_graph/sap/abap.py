@@ -11,7 +11,7 @@ from bearings.wording import shortened
 # Parsing costs a hundred times more than a search, and many routines neither read nor call.
 _MAY_READ = ("select", "exec", "database")
 _MAY_CALL = ("call", "perform", "include", "submit", "create", "new ", "=>", "->")
-_SELECT = re.compile(r"\s*select(?::|\s|$)")
+_SELECT = re.compile(r"""(?!\*)(?:[^"'`|]*[\s.(])?select(?::|\s|$)""")  # With no comment or literal before it.
 _DEFINITION = re.compile(r"^[ \t]*(?:form|method)\s+([\w/~]+)", re.MULTILINE | re.IGNORECASE)
 
 
@@ -44,7 +44,7 @@ def _reads(code: str, lowered: str) -> Iterator[Finding]:
                 continue
             name = table.get("resolved", "") if table["dynamic"] else table["name"]
             if name and " " not in name:
-                yield Finding(line, name)
+                yield Finding(line, name.removeprefix("*"))  # An old way to name a second work area.
             else:
                 yield Finding(line, doubt=f"selects from a dynamic table name, ({table['name']})")
     for line, text in enumerate(lowered.split("\n"), 1):

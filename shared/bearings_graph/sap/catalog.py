@@ -38,7 +38,7 @@ _LOADS = [
     Table(
         "RSISOSMAP",
         "OLTPSOURCE LOGSYS ISOURCE ISTYPE",
-        "",
+        "TRANSTRU",
         "3.x transfer rules, and the providers behind 8X DataSources",
     ),
     Table("RSDCUBEMULTI", "INFOCUBE PARTCUBE", "", "the parts of MultiProviders"),
@@ -52,6 +52,8 @@ _RULES = [
     Table("RSAABAP", "CODEID LINE_NO LINE", "", "routine code, and the look-ups in it"),
     Table("RSTRANSTEPROUT", "TRANID RULEID CODEID", "", "field routines and formulas", "RSTRAN"),
     Table("RSUPDROUT", "UPDID CODEID", "ROUTINE ICIOBJNM", "the routines of update rules", "RSUPDINFO"),
+    Table("RSTS", "TRANSTRU STARTROUTINE", "GLBCODE", "the start routines of transfer rules", "RSISOSMAP"),
+    Table("RSTSRULES", "TRANSTRU IOBJNM CONVROUT_L", "", "the field routines of transfer rules", "RSISOSMAP"),
     Table("RSTRANSTEPCNST", "TRANID RULEID VALUE", "", "the values of constants", "RSTRAN"),
     Table("RSTRANSTEPMASTER", "TRANID RULEID IOBJNM", "", "look-ups of master data", "RSTRAN"),
     Table("RSTRANSTEPODSO", "TRANID RULEID ODSOBJECT", "", "look-ups of DataStores", "RSTRAN"),
@@ -83,6 +85,8 @@ _DESCRIPTIONS = [
     Table("RSZELTTXT", "ELTUID", _TEXTS, "descriptions of queries", "query"),
 ]
 TABLES = [*_LOADS, *_RULES, *_FIELDS, *_DESCRIPTIONS]
+# Tables that are not read have the same fields as these: RSAABAPINV those of RSAABAP, and many a name and a text.
+_COMMONPLACE = [*_DESCRIPTIONS, *(table for table in _RULES if table.name.startswith(("RSTRANSTEP", "RSAABAP")))]
 _BY_NAME = {name: table for table in TABLES for name in (table.name, *table.aliases.split())}
 _TABLE_NAME = re.compile(r"(?<![A-Z0-9])(?:RS[A-Z]{2,}|DD\d\d[A-Z])(?![A-Z])")
 
@@ -103,9 +107,8 @@ def table_with(header: Collection[str], label: str) -> Table | None:
     fitting = [table for table in TABLES if not table.missing_from(header)]
     if (named := table_named(label)) in fitting:
         return named
-    # Many tables have an object's name and a text, or a rule's number and a value. Those of fields have a position.
     if _TABLE_NAME.search(label.upper()) and not named:
-        fitting = [table for table in fitting if table not in _DESCRIPTIONS and "STEP" not in table.name]
-    elif "POSIT" in header:
+        fitting = [table for table in fitting if table not in _COMMONPLACE]
+    elif "POSIT" in header:  # The texts of an object's fields, and not its own.
         fitting = [table for table in fitting if table not in _DESCRIPTIONS]
     return max(fitting, key=lambda table: (table in _LOADS, len(table.required.split())), default=None)

@@ -77,10 +77,10 @@ def _in_order(found: Iterable[tuple[Object, str, Column]], wanted: Collection[Ob
 
 def _declared(tables: Tables) -> Iterator[tuple[Object, str, Column]]:
     for name, position, column, key in tables.rows("RSDODSOIOBJ", "ODSOBJECT POSIT IOBJNM KEYFLAG"):
-        yield Object(Family.PROVIDER, name), position, Column(column, is_key=bool(key))
+        yield Object(Family.PROVIDER, name), position, Column(column, is_key=key == "X")
     fields = "DATASOURCE LOGSYS POSIT FIELDNM KEYFIELD DATATYPE LENG DECIMALS"
     for name, system, position, column, key, *type in tables.rows("RSDSSEGFD", fields):
-        yield Object(Family.DATASOURCE, name, system), position, Column(column, _type(*type), bool(key))
+        yield Object(Family.DATASOURCE, name, system), position, Column(column, _type(*type), key == "X")
 
 
 def _stored(tables: Tables, objects: Objects) -> Iterator[tuple[Object, str, Column]]:
@@ -90,7 +90,7 @@ def _stored(tables: Tables, objects: Objects) -> Iterator[tuple[Object, str, Col
     ):
         each, _ = behind(table)
         if not column.startswith(".") and (each.family is Family.TABLE or _MAIN_TABLE.fullmatch(table)):
-            yield each, position, Column(column, _type(*type), bool(key))
+            yield each, position, Column(column, _type(*type), key == "X")
 
 
 def _type(name: str, length: str, decimals: str) -> str:

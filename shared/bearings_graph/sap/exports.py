@@ -23,6 +23,7 @@ from bearings_graph.sap.layouts import HEAD_ROWS, Grid, grids_of
 
 _BLOCK_ROWS = 256
 _FIELD_NAME = re.compile(r"[A-Z/][A-Z0-9_/]*")
+_INACTIVE_ROW = re.compile(r"\b[0-9A-Z]{25,32} [MD]\b")  # A generated id, and its version.
 _ASK_FOR_FIELD_NAMES = "In SE16, choose Settings > User Parameters > Field Name, and export it again with all fields."
 
 Row = tuple[str, ...]
@@ -45,9 +46,10 @@ class Export:
     table: str = ""  # Empty if it was not read.
     fault: str = ""  # Why not.
     is_needed: bool = True  # False for what is no table of the catalog.
-    is_damaged: bool = False  # Its header shows that it is such a table, whatever the file is called.
+    is_damaged: bool = False  # Its content shows that it is such a table, whatever the file is called.
     unit: str = "line"
     code_page: str = ""
+    absent_fields: list[str] = field(default_factory=list)
     rows: int = 0
     active_rows: int = 0
     blocks: list[Block] = field(default_factory=list)
@@ -138,11 +140,14 @@ def _unknown(place: str, head: Sequence[Sequence[str]]) -> Export:
         return Export(place, fault=f"{place} is empty. Export or copy it again.")
     header = max(head, key=lambda row: sum(map(bool, row)))
     header = next((row for row in head if "OBJVERS" in row), header)
+    if "OBJVERS" not in header and any(_INACTIVE_ROW.search(" ".join(row)) for row in head):
+        fault = f"{place} has SAP's rows, but no header of field names such as OBJVERS. {_ASK_FOR_FIELD_NAMES}"
+        return Export(place, fault=fault, is_damaged=True)
     nearest = table_nearly_with(header)
     if table := nearest or table_named(place):
         missing = min((table.missing_from(row) for row in head), key=len)
         fault = f"{place} has no header with {listed(missing)}, which {table.name} needs. {_ASK_FOR_FIELD_NAMES}"
-        return Export(place, fault=fault, is_damaged=bool(nearest))
+        return Export(place, fault=fault, is_damaged=bool(nearest) and "OBJVERS" in header)
     names = list(filter(None, header))
     hint = "" if all(map(_FIELD_NAME.fullmatch, names)) else f" If those are SAP's labels: {_ASK_FOR_FIELD_NAMES}"
     fault = f"{place} was skipped: no SAP table that is read has the fields {shortened(', '.join(names))}."
@@ -154,7 +159,7 @@ def _take_rows(export: Export, table: Table, header: Sequence[str], grid: Grid) 
     names = [cell.strip().upper() for cell in header]
     wanted = {name: names.index(name) for name in table.fields if name in names}
     version_of = itemgetter(names.index(table.version))
-    export.table = table.name
+    export.table, export.absent_fields = table.name, [name for name in table.fields if name not in wanted]
     while block := list(islice(grid.rows, _BLOCK_ROWS)):
         numbers, rows = zip(*block, strict=True)
         if set(map(len, rows)) != {len(names)}:

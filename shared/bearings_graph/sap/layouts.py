@@ -6,6 +6,7 @@ meaning hangs on the blanks before a star.
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, takewhile
 from pathlib import Path
@@ -17,10 +18,11 @@ from bearings.settings.lineage import LineageSource
 from bearings.text import decode, sendable
 from bearings_graph.code_files import bytes_of
 from bearings_tables import read_workbook
-from bearings_tables.sap_list import is_sap_list, sap_list_rows
+from bearings_tables.sap_list import sap_list_rows
 
 HEAD_ROWS = 60  # The header is among these.
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_FRAME = re.compile(r"^-{4,} *\n\|", re.MULTILINE)
 _ROWS_COMPARED = 500
 _SLICE_CHARACTERS = 2**20
 
@@ -44,11 +46,16 @@ def grids_of(file: Path, source: LineageSource) -> list[Grid]:
     return [Grid(sendable(each.place), "row", enumerate(each.rows, 1)) for each in sheets if any(each.rows)]
 
 
+def is_framed(text: str) -> bool:
+    """Whether it starts as SAP's unconverted list does, even one that is too damaged to be read."""
+    return _FRAME.search("".join(islice(_lines(text), HEAD_ROWS))) is not None
+
+
 def _text_grid(file: Path, source: LineageSource) -> Grid:
     name = sendable(file.name)
     decoded = decode(bytes_of(file), source.encoding)
     text = decoded.text.replace("\0", " ")  # Some fields are padded with it.
-    rows = sap_list_rows(name, _lines(text), padded=True) if is_sap_list(text) else _delimited(name, text)
+    rows = sap_list_rows(name, _lines(text), padded=True) if is_framed(text) else _delimited(name, text)
     return Grid(name, "line", rows, "" if decoded.is_unicode else decoded.encoding)
 
 

@@ -50,7 +50,7 @@ class Mappings:
                     continue
                 if field not in (known := fields.get(number(rule), ())):
                     fields[number(rule)] = (*known, intern(field))
-                if key and number(side) == _OUTPUT:
+                if key == "X" and number(side) == _OUTPUT:
                     self.keys[id].add(field)
         for id, rule, type in tables.rows("RSTRANRULE", "TRANID RULEID RULETYPE"):
             self._types[id][number(rule)] = intern(type)

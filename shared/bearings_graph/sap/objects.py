@@ -20,8 +20,9 @@ _KINDS = {
 # What follows the namespace in the name of a generated table, and the type of the object that it belongs to.
 _GENERATED = [
     (re.compile(r"A(.+)[04]0"), "ODSO"),
-    (re.compile(r"A(.+)[123678]"), "ADSO"),
+    (re.compile(r"A(.+)[1-8]"), "ADSO"),
     (re.compile(r"[FE](.+)"), "CUBE"),
+    (re.compile(r"D(.+)[1-9A-DPTU]"), "CUBE"),  # Its dimensions.
     (re.compile(r"[PQMTSXYHKIJ](.+)"), "IOBJ"),
 ]
 _NAMESPACED = re.compile(r"(/\w+/)(.+)")
@@ -38,7 +39,7 @@ class Family(IntEnum):
     TABLE = 5
 
 
-_FAMILIES = {"RSDS": Family.DATASOURCE, "TRCS": Family.INFOSOURCE, "DEST": Family.OPENHUB}
+_FAMILIES = {"RSDS": Family.DATASOURCE, "TRCS": Family.INFOSOURCE, "DEST": Family.OPENHUB, "ELEM": Family.QUERY}
 _SUFFIXES = ("provider", "open hub", "query", "DataSource", "InfoSource", "table")
 
 
@@ -55,6 +56,8 @@ class Objects:
         self._providers: dict[str, str] = {}
 
     def provider(self, name: str, type: str = "") -> Object:
+        if name.endswith("$T"):  # An InfoObject's texts.
+            name, type = name.removesuffix("$T"), "IOBJ"
         if not self._providers.get(name):
             self._providers[name] = _KINDS.get(type[:4], "")
         return Object(Family.PROVIDER, name)

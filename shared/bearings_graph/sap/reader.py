@@ -22,6 +22,7 @@ from bearings_graph.sap.texts import Texts
 
 _HIT_LIMITS = (200, 500)  # Where SE16 and SE16N stop unless they are told otherwise.
 _FAULTS_SHOWN = 3
+_MADE_OF_PARTS = ("multiprovider", "compositeprovider", "infoset")
 
 
 def read_sap(source: LineageSource, files: Sequence[Path], report: Callable[[str], None]) -> Reading:
@@ -39,14 +40,14 @@ def read_sap(source: LineageSource, files: Sequence[Path], report: Callable[[str
     reading = _lineage(source.path.name, tables)
     check_link_count(reading.label, len(reading.links))
     reading.summary += _summary(tables, reading)
-    reading.warnings += _warnings(exports, tables)
+    reading.warnings += [*_doubts_of_files(exports, tables), *_broken_chains(reading, tables)]
     reading.notices += _notices(exports, reading, is_folder=source.path.is_dir())
     return reading
 
 
 def _lineage(label: str, tables: Tables) -> Reading:
     objects, texts = Objects(), Texts(tables)
-    loads = list({load.id or load: load for load in loads_in(tables, objects)}.values())  # Exports may overlap.
+    loads = loads_in(tables, objects)
     logic = logic_of(loads, tables, objects)
     ends = [end for load in loads for end in (load.source, load.target)]
     names = names_of(dict.fromkeys([*ends, *(lookup.source for each in logic.values() for lookup in each.lookups)]))
@@ -94,7 +95,7 @@ def _summary(tables: Tables, reading: Reading) -> Iterator[str]:
         yield f"Further exports would add: {'; '.join(f'{table.adds} ({table.name})' for table in further)}."
 
 
-def _warnings(exports: Sequence[Export], tables: Tables) -> Iterator[str]:
+def _doubts_of_files(exports: Sequence[Export], tables: Tables) -> Iterator[str]:
     yield from (export.fault for export in exports if export.fault)
     for table, parts in tables.exports.items():
         if len(parts) > 1:
@@ -106,6 +107,32 @@ def _warnings(exports: Sequence[Export], tables: Tables) -> Iterator[str]:
                 f"{export.place} has exactly {export.rows} rows, where SE16 stops by default. "
                 "Clear 'Maximum No. of Hits', and export it again."
             )
+        if export.table and not export.active_rows:
+            yield f"{export.place} has no active row. If the table has some, export it again."
+        if export.table == "RSTRAN" and export.absent_fields:
+            yield (
+                f"{export.place} lacks {listed(export.absent_fields)}, so look-ups or kinds may be missing. "
+                "Export it with all fields: SE16's standard list drops those past its width."
+            )
+
+
+def _broken_chains(reading: Reading, tables: Tables) -> Iterator[str]:
+    """Objects that look like the start of a chain, and are not."""
+    kinds, loaded = reading.table_kinds, {link.target for link in reading.links}
+    roots = [name for name in kinds if name not in loaded]
+    # With the transformations at hand, a provider that none names is likely to be one of those too.
+    composite = (*_MADE_OF_PARTS, "provider") if "RSTRAN" in tables else _MADE_OF_PARTS
+    if unions := [name for name in roots if kinds[name] in composite]:
+        yield (
+            f"The exports give no source for {listed(unions)}. A MultiProvider's parts are in RSDCUBEMULTI; "
+            "list those of CompositeProviders and InfoSets in a sheet."
+        )
+    generated = [name for name in roots if kinds[name] == "datasource" and name[0] == "8" and name[1:] in kinds]
+    if generated and "RSISOSMAP" not in tables:
+        yield (
+            f"Chains may be broken at {listed(generated)}: a DataSource 8X of BW's own system is its provider X. "
+            "Export RSISOSMAP, which tells that system."
+        )
 
 
 def _notices(exports: Sequence[Export], reading: Reading, is_folder: bool) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Tells one exported file from a team's own sheet."""
 
+import re
 import zipfile
 import zlib
 from pathlib import Path
@@ -9,40 +10,42 @@ from bearings.text import decode
 from bearings.wording import counted
 from bearings_graph.sap.catalog import table_named
 from bearings_graph.sap.exports import Export, exports_in
-from bearings_tables.sap_list import is_sap_list
+from bearings_graph.sap.layouts import is_framed
 
 _HEAD_BYTES = 2**16
+_SIGN_OF_EXPORT = re.compile(rb"(?i:OBJVERS)|\b(?![0-9A-F]+\b)[0-9A-Z]{25,32}\b")  # Or an id that SAP generated.
 
 
 def is_export(source: LineageSource) -> bool:
     """Whether it holds an SAP table, even one that cannot be read."""
-    if table_named(source.path.name) and any(is_sap_list(decode(head).text) for head in _heads(source.path)):
+    if table_named(source.path.name) and any(is_framed(decode(head).text) for head in _heads(source.path)):
         return True
     return any(export.table or export.is_damaged for export in _exports(source))
 
 
 def version_warnings(source: LineageSource) -> list[str]:
     """For an export that is read as a sheet, where every row is a link."""
-    exports = [export for export in _exports(source) if export.table]
+    exports = _exports(source)
     if inactive := sum(export.rows - export.active_rows for export in exports):
         return [
             f"Warning: {source.path.name} is an SAP export that is read as a sheet, so it also gives the links of "
             f"{counted(inactive, 'row')} whose version (OBJVERS) is not active. "
             "To read only active versions, remove `source`, `target` and `kind` from its settings."
         ]
-    if not exports and (table := table_named(source.path.name)):
+    is_likely = table_named(source.path.name) or any(export.is_damaged for export in exports)
+    if is_likely and not any(export.table for export in exports):
         return [
-            f"Warning: {source.path.name} is read as a sheet, since it lacks the field names of SAP's {table.name}. "
-            "If it is an export of that table, versions (OBJVERS) that are not active give false links."
+            f"Warning: {source.path.name} is read as a sheet, since it lacks SAP's field names. "
+            "If it is an export of an SAP table, versions (OBJVERS) that are not active give false links."
         ]
     return []
 
 
 def _exports(source: LineageSource) -> list[Export]:
-    """A sheet that does not mention versions is passed over without being parsed."""
+    """A sheet with no sign of an export is passed over without being parsed."""
     # Without its zeros, UTF-16 is as good as ASCII for this search.
-    has_versions = any(b"OBJVERS" in head.replace(b"\0", b"").upper() for head in _heads(source.path))
-    return exports_in(source.path, source) if has_versions else []
+    has_sign = any(_SIGN_OF_EXPORT.search(head.replace(b"\0", b"")) for head in _heads(source.path))
+    return exports_in(source.path, source) if has_sign else []
 
 
 def _heads(file: Path) -> list[bytes]:

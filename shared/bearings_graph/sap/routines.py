@@ -20,13 +20,13 @@ _OF_TRANSFORMATION = {
     "ENDROUTINE": "end routine",
     "GLBCODE2": "global code",
 }
-_START_OF_UPDATE_RULES = 9998
+_OF_UPDATE_RULES = {9998: "start routine", 9999: "global declarations"}
 _SEE_WHOLE_ROWS = ("start routine", "expert routine", "end routine")
 
 
 class _Routine(NamedTuple):
     title: str
-    code_id: str = ""
+    code_id: str
     rule: int | None = None  # Set for the routine of one rule.
 
 
@@ -63,24 +63,28 @@ def logic_of(loads: Sequence[Load], tables: Tables, objects: Objects) -> dict[st
 def _routines(tables: Tables) -> dict[str, list[_Routine]]:
     routines: dict[str, dict[str, _Routine]] = {}
     for id, routine in _stated_routines(tables):
-        routines.setdefault(id, {}).setdefault(routine.code_id, routine)  # A start routine may also stand as a rule's.
+        if routine.code_id.strip("0"):  # Zeros mean that there is none.
+            routines.setdefault(id, {}).setdefault(routine.code_id, routine)  # A start routine may also be a rule's.
     return {id: list(each.values()) for id, each in routines.items()}
 
 
 def _stated_routines(tables: Tables) -> Iterator[tuple[str, _Routine]]:
     for id, *code_ids in tables.rows("RSTRAN", " ".join(["TRANID", *_OF_TRANSFORMATION])):
         for title, code_id in zip(_OF_TRANSFORMATION.values(), code_ids, strict=True):
-            if code_id:
-                yield id, _Routine(title, code_id)
+            yield id, _Routine(title, code_id)
     for id, rule, code_id in tables.rows("RSTRANSTEPROUT", "TRANID RULEID CODEID"):
-        if code_id:
-            yield id, _Routine(f"field routine {number_of(rule)}", code_id, number_of(rule))
+        yield id, _Routine(f"field routine {number_of(rule)}", code_id, number_of(rule))
     for id, number, column, code_id in tables.rows("RSUPDROUT", "UPDID ROUTINE ICIOBJNM CODEID"):
         title = f"routine {number_of(number)}" + (f" for {column}" if column else "")
-        yield id, _Routine("start routine" if number_of(number) == _START_OF_UPDATE_RULES else title, code_id)
+        yield id, _Routine(_OF_UPDATE_RULES.get(number_of(number), title), code_id)
     if "RSUPDROUT" not in tables:
         starts = tables.rows("RSUPDINFO", "UPDID STARTROUTINE")
-        yield from ((id, _Routine("start routine")) for id, number in starts if number_of(number))
+        yield from ((id, _Routine("start routine", number)) for id, number in starts)  # No code has that id.
+    for id, declarations, start in tables.rows("RSTS", "TRANSTRU GLBCODE STARTROUTINE"):
+        yield id, _Routine("global declarations", declarations)
+        yield id, _Routine("start routine", start)
+    for id, column, code_id in tables.rows("RSTSRULES", "TRANSTRU IOBJNM CONVROUT_L"):
+        yield id, _Routine(f"routine for {column}", code_id)
 
 
 _Lines = list[tuple[int, str, Origin]]  # The first is the number within the routine.

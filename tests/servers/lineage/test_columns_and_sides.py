@@ -131,6 +131,7 @@ def test_a_value_that_is_looked_up_does_not_read_as_a_copy_of_its_key(sap, agent
     reply = agent.ask("describe_table", table="A")
     assert "  ZNET <- 0PLANT, looked up by DS.NETWR\n" in reply
     assert "Caution" not in reply
+    assert "A.ZNET is read from 0PLANT: the chain is" in agent.ask("get_lineage", table="B", column="ZRUB")
 
 
 def test_search_finds_tables_by_their_columns(agent):

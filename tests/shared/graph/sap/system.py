@@ -4,7 +4,7 @@ from bearings.settings.lineage import LineageSource
 from bearings_cli.demo.sap_exports import as_sap_list
 from bearings_graph import kinds
 
-RSTRAN = "TRANID SOURCETYPE SOURCENAME TARGETTYPE TARGETNAME STARTROUTINE GLBCODE2"
+RSTRAN = "TRANID SOURCETYPE SOURCENAME TARGETTYPE TARGETNAME STARTROUTINE GLBCODE2 GLBCODE ENDROUTINE EXPERT"
 
 
 def export(folder, table, header, *rows, file=""):

@@ -61,7 +61,10 @@ def test_a_table_is_told_by_its_header_in_any_layout(home, layout):
     (home / f"2 {layout}").write_bytes(LAYOUTS[layout](CODE))
     reading = read(home)
     assert links(reading) == {"DS > B", "B > C", "ZRATES > B"}
-    assert not reading.warnings + reading.unread
+    assert not reading.unread
+    assert [warning.split(", so ")[0].split(" lacks ")[1] for warning in reading.warnings] == [
+        "STARTROUTINE, EXPERT, GLBCODE, GLBCODE2"
+    ]
     assert links(read(home / f"1 {layout}")) == {"DS > B", "B > C"}
 
 
@@ -76,6 +79,8 @@ def test_a_table_is_told_by_its_header_in_any_layout(home, layout):
         (delimited([*LOADS, ["T3", "ODSO", "B"]]).encode(), "line 5 does not fit"),
         (workbook(LOADS)[:-500], "damaged"),
         (b"", "empty"),
+        (LAYOUTS["list.txt"](LOADS)[:250], "cut short"),
+        (b"------------------\n|TRANID|OBJVERS  |\n|SOURCENAME|TARGETNAME|\n------------------\n", "rows wrap"),
         (as_sap_list(["Версия", "Источник", "Цель"], [["A", "B", "C"]]).encode(), "Field Name"),
     ],
 )
@@ -98,6 +103,35 @@ def test_an_export_without_a_needed_field_is_not_read_as_a_sheet(home):
     (home / "loads.csv").write_bytes(LAYOUTS["commas.csv"]([row[:3] + row[4:] for row in LOADS]))
     with pytest.raises(UserError, match="no header with SOURCENAME, which RSTRAN needs"):
         read(home / "loads.csv")
+
+
+@pytest.mark.parametrize("layout", ["list.txt", "semicolons.csv", "book.xlsx"])
+def test_an_export_with_labels_is_not_read_as_a_sheet_unless_pinned(home, layout):
+    id = "0T" * 16
+    rows = [["Трансформация", "Версия", "Источник", "Цель"], [id, "A", "A", "B"], [id, "M", "A", "EDITED"]]
+    (home / layout).write_bytes(LAYOUTS[layout](rows))
+    with pytest.raises(UserError, match="Field Name"):
+        read(home / layout)
+    assert "not active give false links" in read(home / layout, source="Источник", target="Цель").notices[-1]
+
+
+def test_a_sheet_of_transformations_without_versions_is_a_sheet(home):
+    rows = [["TRANID", "SOURCETYPE", "SOURCENAME", "TARGETNAME"], ["0T" * 16, "ODSO", "A", "B"]]
+    (home / "loads.csv").write_text(delimited(rows), encoding="utf-8")
+    assert read(home / "loads.csv").kind == "sheet"
+
+
+def test_an_export_without_active_rows_is_doubted(home):
+    export(home, "RSDCUBEMULTI", "INFOCUBE PARTCUBE", "M,C")
+    export(home, "RSBSPOKE", "OHSOURCE OHDEST")
+    assert read(home).warnings == ["RSBSPOKE.txt has no active row. If the table has some, export it again."]
+
+
+def test_inverse_routines_do_not_replace_the_code(home):
+    export(home, "RSTRAN", RSTRAN, "T1,ODSO,A,ODSO,B,START")
+    export(home, "RSAABAP", "CODEID LINE_NO LINE", "START,1,SELECT * FROM zrates INTO TABLE x.")
+    export(home, "RSAABAPINV", "CODEID LINE_NO LINE", "START,1,CLEAR x.")
+    assert links(read(home)) == {"A > B", "ZRATES > B"}
 
 
 def test_an_unknown_export_is_skipped_without_a_notice_on_every_answer(home):

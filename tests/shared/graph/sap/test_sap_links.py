@@ -63,6 +63,21 @@ def test_an_export_datasource_is_its_provider_only_in_the_same_system(home):
     assert links(read(home)) == {"A > B", "B > C", "8B > D", "0PLANT > ZSITE", "0PLANT_ATTR > 0PLANT"}
 
 
+def test_a_chain_that_only_seems_to_start_is_doubted(home):
+    rows = ["T1,HCPR,UNION,ODSO,A", f"T2,RSDS,{'8A':30}BW,ODSO,B", f"T3,RSDS,{'8ELSEWHERE':30}OTHER,ODSO,B"]
+    export(home, "RSTRAN", RSTRAN, *rows)
+    export(home, "RSRREPDIR", "INFOCUBE COMPID", "B,Q1", "UNTYPED,Q2")
+    composite, generated = read(home).warnings
+    assert composite.startswith("The exports give no source for UNION, UNTYPED.")
+    assert generated.startswith("Chains may be broken at 8A:")
+
+
+def test_error_stacks_queries_and_texts_make_no_false_providers(home):
+    export(home, "RSTRAN", RSTRAN, "T1,DTPA,DTP_1,ODSO,A", "T2,ELEM,UID1,ODSO,A", "T3,ELEM,Q2,ODSO,A")
+    export(home, "RSRREPDIR", "INFOCUBE COMPID COMPUID", "0PLANT$T,Q1,UID1", "C,Q2,UID2")
+    assert links(read(home)) == {"0PLANT > Q1", "C > Q2", "Q1 > A", "Q2 > A"}
+
+
 def test_objects_that_share_a_name_stay_apart(home):
     rows = [f"T1,RSDS,{'X':30}ERP,TRCS,X", "T2,TRCS,X,ODSO,X", f"T3,RSDS,{'Y':30}ERP,ODSO,X", "T4,RSDS,Y FILE,ODSO,X"]
     export(home, "RSTRAN", RSTRAN, *rows)
@@ -90,7 +105,7 @@ def lookups(home, routine, **others):
         *[("/bic/azsd0100", "ZSD01"), ("/BIC/AZSD0140", "ZSD01"), ("/bic/azsd122", "ZSD12"), ("/bic/azsd7", "ZSD")],
         *[("/bic/fzc", "ZC"), ("/bic/tzbuyer", "ZBUYER"), ("/bi0/pplant", "0PLANT"), ("/bi0/afi_o0100", "0FI_O01")],
         *[("/bic/ohzfeed", "ZFEED"), ("/b28/aknown00", "/NS/KNOWN"), ("/ns/aother00", "/NS/AOTHER00")],
-        *[("tcurr", "TCURR"), ("/bic/b0000123000", "/BIC/B0000123000")],
+        *[("tcurr", "TCURR"), ("*tcurr", "TCURR"), ("/bic/dzc01t", "ZC01"), ("/bic/b0000123000", "/BIC/B0000123000")],
     ],
 )
 def test_a_database_table_stands_for_its_object(home, table, name):
@@ -106,6 +121,7 @@ def test_a_database_table_stands_for_its_object(home, table, name):
         ("select * from ( a join b on a~k = b~k ) into x where k in ( select k from c ).\nendselect", "A B C"),
         ("SELECT * FROM @lt AS t INTO TABLE @x.\nDELETE lt FROM n.\nMODIFY zlog FROM ls.\nDATA d TYPE /bic/az00.", ""),
         ("WITH +c AS ( SELECT k FROM a ) SELECT * FROM +c INTO TABLE @x.", "A"),
+        ("SELECT SINGLE v INTO &RS& FROM a WHERE k = &SF&-k.", "A"),  # As BW stores RESULT and SOURCE_FIELDS.
         ("INSERT zlog FROM ( SELECT * FROM a ).", "A"),
         ("CONSTANTS c TYPE tabname VALUE 'A'.\nSELECT * FROM (c) INTO TABLE x.", "A"),
     ],
@@ -123,6 +139,7 @@ def test_only_reads_of_the_database_are_lookups(home, routine, tables):
         ("PERFORM own IN PROGRAM zother.", "not in the exports"),
         ("EXEC SQL. SELECT a INTO :b FROM t\nENDEXEC.", "native SQL"),
         ("SELECT FROM WHERE WHERE ).", "could not be parsed"),
+        ('outTab = select * from "/BIC/AZ2";', "could not be parsed"),
     ],
 )
 def test_what_may_hide_a_lookup_is_reported_with_its_line(home, statement, cause):
@@ -145,3 +162,14 @@ def test_rules_and_update_rules_have_lookups_too(home):
     export(home, "RSUPDROUT", "UPDID ROUTINE CODEID", "U1,9998,OLD")
     code(home, OLD="SELECT * FROM /bic/ab00 INTO TABLE x.", UNUSED="SELECT * FROM no INTO TABLE x.")
     assert links(read(home)) == {"A > B", "0PLANT > B", "IS > C", "B > C"}
+
+
+def test_transfer_rules_have_lookups_too(home):
+    export(home, "RSISOSMAP", f"{RSISOSMAP} TRANSTRU", "DS,ERP,IS,D,DS_AA")
+    export(home, "RSTS", "TRANSTRU STARTROUTINE", "DS_AA,START")
+    export(home, "RSTSRULES", "TRANSTRU IOBJNM CONVROUT_L", "DS_AA,0PLANT,FIELD", "DS_AA,0VENDOR,0000")
+    export(home, "RSUPDINFO", "UPDID ISOURCE INFOCUBE", "U1,IS,C")
+    export(home, "RSUPDROUT", "UPDID ROUTINE CODEID", "U1,9999,EMPTY")
+    code(home, START="SELECT * FROM a INTO TABLE x.", FIELD="SELECT SINGLE v FROM b INTO &RS&.")
+    reading = read(home)
+    assert (links(reading), reading.warnings) == ({"DS > IS", "A > IS", "B > IS", "IS > C"}, [])
