@@ -28,7 +28,7 @@ def read_delimited(file: str, data: bytes, encoding: str, separator: str) -> Wor
     if not decoded or not decoded.text.strip():
         raise UserError(f"{file} is empty. If it is being saved or copied, ask again.")
     text = decoded.text.removesuffix("\x1a")  # The end-of-file mark that `copy` appends on Windows.
-    _refuse_other_formats(file, text[:4096])
+    refuse_other_formats(file, text[:4096])
     is_list = not separator and is_sap_list(text)
     cells = Cells(_sap_rows(file, text) if is_list else _csv_rows(file, text, separator))
     return Workbook(file, [Sheet(file, "", lambda: cells)], "" if decoded.is_unicode else decoded.encoding)
@@ -53,7 +53,7 @@ def _csv_rows(file: str, text: str, separator: str) -> list[Row]:
         return list(_rows_with_stray_quotes(file, list(_lines(text)), delimiter))
 
 
-def _refuse_other_formats(file: str, start: str) -> None:
+def refuse_other_formats(file: str, start: str) -> None:
     if _MARKUP.match(start):
         raise UserError(f"{file} is a web page or XML, not a workbook. Open it in Excel and save it as .xlsx.")
     if start.startswith("%PDF") or len(_CONTROL.findall(start)) > max(2, len(start) // 50):

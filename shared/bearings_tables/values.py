@@ -4,6 +4,7 @@ import datetime
 import io
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from itertools import chain
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -11,6 +12,7 @@ from bearings.errors import UserError
 from bearings_tables.model import Cells, Row, Sheet, Span, cell_at
 
 SHEET_CELLS = 40_000_000  # Counting the empty cells to the left of filled ones.
+_NARROW = 32
 
 
 class ValueReader:
@@ -32,6 +34,9 @@ class ValueReader:
             return []
         # iter_rows gives the empty rows above the first value, but not the empty columns to its left.
         margin = [""] * sheet.start[1]
+        if not margin and 0 < sheet.width <= _NARROW:  # One pass over all cells is quicker than one for each row.
+            cells = map(_Texts().__getitem__, chain.from_iterable(sheet.iter_rows()))
+            return list(zip(*[cells] * sheet.width, strict=True))
         return text_rows(name, ([*margin, *row] for row in sheet.iter_rows()) if margin else sheet.iter_rows())
 
     def cells(self, name: str) -> Cells:
@@ -78,7 +83,7 @@ def text_rows(sheet: str, values: Iterable[Sequence[object]]) -> list[Row]:
     size = 0
     for row_values in values:
         row = tuple(map(text, row_values))
-        if len(row) > 32 and not row[-1]:  # One far cell has widened every row.
+        if len(row) > _NARROW and not row[-1]:  # One far cell has widened every row.
             row = row[: bytes(map(bool, row)).rfind(1) + 1]
         size += len(row)
         if size > SHEET_CELLS:

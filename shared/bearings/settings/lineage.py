@@ -52,7 +52,7 @@ class Layout(Section):
     via: Ends = ()  # The layers between the source and the target, in the order of the flow.
     target: Ends = ()
     process: str = ""
-    fill_down: bool = False
+    fill_down: bool | None = None
 
 
 class LineageSource(Layout):

@@ -22,7 +22,7 @@ NOTHING = Entry(is_placeholder=True)  # `-` or `N/A`: as BLANK, but never filled
 DITTO = Entry(problem="a ditto mark with nothing above it")
 PROSE = "text that is not a name"
 
-_PLAIN = re.compile(r"(?!\d+\.0$|.*_x000)(?=[^\d_]*(?:\d|_[^\W_]))(?:/[\w./$#]{1,99}|\w[\w.$#]{0,99})")
+_PLAIN = re.compile(r"(?!\d+\.0$)(?=[^\d_]*+(?:\d|_[^\W_]))(?:/[\w./$#]{1,99}+|\w[\w.$#]{0,99}+)")
 _INVISIBLE = re.compile("[\x00-\x08\xad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
 _ESCAPED_SPACE = re.compile("_x000[9AD]_", re.IGNORECASE)  # Excel's code for a line break, which scripts pass on.
 _NOTHING = re.compile(
@@ -77,7 +77,7 @@ _FIELD = re.compile(r"""[\w/#$@"\[`](?:[\w/#$.%"\[\]`-]| (?![-/]))*(?<! )(?: \([
 def entries_in(columns: Sequence[Sequence[str]], *, maps_columns: bool) -> dict[str, Entry]:
     """Each text of a table's columns of names. The names that stand plainly there help to read the other cells."""
     texts = set().union(*columns)
-    entries = {text: Entry((text,)) for text in filter(_PLAIN.fullmatch, texts)}
+    entries = {text: Entry((text,)) for text in filter(_PLAIN.fullmatch, texts) if "_x000" not in text}
     others = {text: entry_of(text) for text in texts - entries.keys()}
     entries |= others
     unclear = {text: entry for text, entry in others.items() if entry.names and not _LITERAL.fullmatch(tidy(text))}

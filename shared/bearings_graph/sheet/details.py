@@ -57,6 +57,9 @@ def _add(details: dict[str, Details], mention: _Mention, sources: Sequence[_Ment
     pairs = _pairs([mention])
     if sources is not None and not pairs:  # A row may fill one column of several tables.
         pairs = list(product(mention.tables.names, mention.fields.names))
+    if sources and mention.setting and not mention.fields.names:
+        for table, (source, name) in product(mention.tables.names, _pairs(sources)):
+            details.setdefault(table, Details()).caveats.append(f"the sheet does not say what {source}.{name} fills")
     for table, name in pairs:
         own = details.setdefault(table, Details())
         own.columns.append(mention.column._replace(name=name))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice, pairwise, takewhile
 
 from bearings.names import key_of, tidy
-from bearings.settings.lineage import LineageSource
+from bearings.settings.lineage import End, LineageSource
 from bearings_graph.sheet.cells import PROSE, entry_of, is_code, texts_of
 from bearings_graph.sheet.ends import choose_stages, likeliest
 from bearings_graph.sheet.header import Column, Header, header_from, labels_in, possible_headers
@@ -36,6 +36,8 @@ def detect(sheet: Sheet, settings: LineageSource) -> list[Table]:
             tops = below[0].heading_rows if below else [len(sheet.rows)]
             # A label that opens a section under the same header is lower than the header.
             _find_rows(table, max(tops) if below and below[0].layout.first_row else min(tops))
+            if settings.fill_down is None and _is_written_once(table):
+                table.layout = table.layout.model_copy(update={"fill_down": True})
     return [table for section in sections for table in section if table.rows or section is sections[-1]]
 
 
@@ -127,6 +129,17 @@ def _find_rows(table: Table, stop: int) -> None:
         after_gaps = (n for n in range(max(start + 2, stop - 500), stop) if any(rows[n]) and not any(rows[n - 1]))
         end = next((number for number in after_gaps if _is_footer(table, number, stop)), stop)
         table.layout = table.layout.model_copy(update={"last_row": end if end < len(rows) else None})
+
+
+def _is_written_once(table: Table) -> bool:
+    """Whether some rows have only columns, under the row with their tables; and filling down would add no link."""
+    target = End.of(table.layout.target[-1])
+    fields = table.header.find(target.column) if target.table and target.column else []
+    if not fields or target.table_schema or table.layout.via:
+        return False
+    rows = [row for row in map(table.sheet.rows.__getitem__, table.rows) if not cell_at(row, table.ends[-1].index)]
+    has_sources = any(cell_at(row, end.index) for row in rows for end in table.ends)
+    return not has_sources and any(cell_at(row, fields[0].index) for row in rows)
 
 
 def _is_caption(table: Table, row: Row) -> bool:

@@ -95,11 +95,12 @@ def _layers(columns: Sequence[Column], sources: list[Column], targets: list[Colu
 
 def _is_layer(column: Column, *, may_be_last: bool) -> bool:
     title = column.title
-    if title.role or title.unknown_words > 1 or title.kind == "code" or not column.names:
+    if title.role or title.unknown_words > 1 or title.kind == "code":
         return False
     if title.kind == "phase":  # A bare `Stage` is more often a wave of the project.
         return column.mostly(lambda name: is_code(name) and layer_of(name) is not None)
-    if not column.may_name_tables or (column.layer is None and not (column.band and title.says_table)):
+    has_place = column.layer is not None or (column.band and title.says_table)
+    if not (has_place and column.names and column.may_name_tables):
         return False
     # Under a bare `STG` there may be how far that work has come, and under `Mart` a line of business.
     return title.kind == "table" or (title.says_table and may_be_last) or column.mostly(is_code)
@@ -117,16 +118,15 @@ def _from_both_ends(header: Header) -> list[Stage]:
     source, target = sources[0], targets[0]
     plain = (c for c in _subjects(columns) if c.title.says_table and c.values and not c.title.unknown_words)
     middle = next((column for column in plain if column.values not in (source.values, target.values)), None)
-    are_relative = source.title.is_relative and target.title.is_relative
-    if middle and (are_relative or (middle.names & source.names and middle.names & target.names)):
-        return [sources, [middle], targets]  # `Table, Upstream, Downstream`.
-    if source.names & target.names:
+    if not middle:
         return [sources, targets]
-    if subjects := _referred_to(columns, source):
-        if not source.title.is_relative:
-            raise Ambiguous(header, f"{source} names the tables of {subjects[0]}")
-        return [sources, subjects]  # `Object, Depends on, Target table`: the target is only a new name.
-    if middle and middle.title.kind in {"table", "view"} and not (source.title.says_table and target.title.says_table):
+    has_sources, has_targets = (bool(middle.names & end.names) for end in (source, target))
+    if (has_sources and has_targets) or (source.title.is_relative and target.title.is_relative):
+        return [sources, [middle], targets]  # `Table, Upstream, Downstream`.
+    if source.title.is_relative and has_sources:
+        return [sources, [middle]]  # `Object, Depends on, Target table`: the target is only a new name.
+    is_clear = source.title.says_table and target.title.says_table
+    if not is_clear and not source.names & target.names and (has_sources or middle.title.kind in {"table", "view"}):
         raise Ambiguous(header, f"the tables may be in {middle}")  # A bare Source beside it may be a system.
     return [sources, targets]
 
@@ -174,30 +174,17 @@ def _subjects_of(columns: Sequence[Column], end: Column) -> list[Column]:
     """The columns that the rows could be about, given the one end that has a role."""
     if any(" " in value and title_of(value).role not in ("", end.title.role) for value in end.values[:5]):
         return []  # A form or a legend, with `Target table` under `Source table`.
-    spare, subjects = _spare(columns), _subjects(columns)
+    spare = [c for c in columns if not c.title.role and (c.may_name_tables or c.title.kind in {"process", "task"})]
+    # `Depends on` names the tables, or the jobs or ids, that another column has in other rows.
     sharing = [column for column in spare if column.names & end.names and column.values != end.values]
+    subjects = _subjects(columns)
     if tables := [column for column in subjects if column.title.says_table]:
-        return [column for column in tables if column in sharing] or _referred_to(columns, end) or tables
+        return [column for column in tables if column in sharing] or (end.title.is_relative and best(sharing)) or tables
     if any(column.title.kind == "field" for column in columns):
         return []
     if sharing or not (end.title.is_relative or (end.title.is_sure and end.title.has("name"))):
         return best(sharing)
     return subjects or (spare if len(columns) == 2 and end.title.is_relative else [])
-
-
-def _spare(columns: Sequence[Column]) -> list[Column]:
-    return [c for c in columns if not c.title.role and (c.may_name_tables or c.title.kind in {"process", "task"})]
-
-
-def _referred_to(columns: Sequence[Column], end: Column) -> list[Column]:
-    """The columns that have the end's tables in other rows, as `Table` has those of `Depends on`."""
-
-    def is_referred_to(column: Column) -> bool:
-        shared = end.names & column.names
-        pairs = ((key_of(cell_at(row, end.index)), key_of(cell_at(row, column.index))) for row in end.sample)
-        return bool(shared) and len(shared) > 2 * len({own for own, theirs in pairs if own and own == theirs})
-
-    return best(column for column in _spare(columns) if column.title.kind and is_referred_to(column))
 
 
 def _check(header: Header, stages: Sequence[Stage]) -> None:

@@ -143,9 +143,12 @@ def possible_headers(sheet: Sheet, settings: LineageSource, keys: Collection[str
         yield from [header_from(sheet, settings.header_row - 1)] if settings.header_row <= len(sheet.rows) else []
         return
     is_title = cache(lambda text: (title := title_of(text)).role or title.says_table or title.kind == "field")
-    for number in filled_rows(sheet):
-        is_above_the_data = not settings.first_row or number + 1 < settings.first_row
-        if is_above_the_data and any(key_of(text) in keys or is_title(text) for text in texts_of(sheet.rows[number])):
+    for place, number in enumerate(filled_rows(sheet)):
+        if settings.first_row and number + 1 >= settings.first_row:
+            return
+        texts = texts_of(sheet.rows[number])
+        least = 1 if place < 10 else len(texts) / 8  # Further down, a stray header word is likely a value.
+        if any(key_of(text) in keys for text in texts) or sum(map(bool, map(is_title, texts))) >= least:
             yield header_from(sheet, number)
 
 
@@ -165,8 +168,7 @@ def header_at(sheet: Sheet, number: int, floor: int = 0) -> Header:
     texts = [own.strip() or upper.strip() for own, upper in zip_longest(rows[number], band, fillvalue="")]
     columns = [Column(index, tidy(text), title_of(text), sample) for index, text in enumerate(texts) if text]
     _share_roles(columns, band)
-    is_titled = 4 * sum(bool(column.title.role) or column.title.is_all_known for column in columns) >= len(columns)
-    labels = _labels_above(rows, range(max(floor, top - _LABEL_ROWS), top)) if is_titled else {}
+    labels = _labels_above(rows, range(max(floor, top - _LABEL_ROWS), top))
     _mark_fields(columns, labels)
     if not labels.keys() & {"", TARGET} and _names_the_target(tidy(sheet.name), columns):
         labels[TARGET] = Label(tidy(sheet.name))
@@ -225,7 +227,8 @@ def _share_roles(columns: list[Column], band: Row) -> None:
     sides = [text for text, _ in groups if title_of(text).role]
     roleless = sorted((column for column in columns if not column.title.role), key=lambda c: key_of(c.text))
     for twins in (list(run) for _, run in groupby(roleless, lambda c: key_of(c.text))):
-        if len(twins) == len(sides) > 1:  # A band's text may stand in the middle of its group.
+        # A band's text may stand in the middle of its group.
+        if len(twins) == len(sides) > 1 and all(above.get(twin, sides[0]) in sides for twin in twins):
             above.update(zip(twins, sides, strict=True))
         elif len(twins) == 2 and not band:
             left = [[c for c in columns if c.index < twin.index and c.title.role][-1:] for twin in twins]

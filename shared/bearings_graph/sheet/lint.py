@@ -45,7 +45,7 @@ def warnings(results: Sequence[Result]) -> Iterator[str]:
         indexes = {end.index for end in table.ends}
         if struck := {row + 1 for row, index in sheet.cells.struck if index in indexes and row in table.rows}:
             yield f"{sheet.place}, {rows_text(struck)}: struck through, but read. Delete what no longer holds."
-        first_rows = {text: number for _, number, text in _same_names(result)}
+        first_rows = {text: number for number, text in _same_names(result).values()}
         for number in sorted(result.irregular):
             entries = result.entries_in(number)
             for entry in (entry for entry in entries if entry.warning):
@@ -71,6 +71,9 @@ def _unused_columns(result: Result) -> Iterator[str]:
             yield f"{column} may hold more links; it was not read"
         elif title.says_table and not title.role and (is_between or result.table.layout.via):
             yield f"{column} may be a stage of the load; it was not read"
+    bands = {column.band for column in header.columns if column.title.kind == "field" and column.values}
+    for band in sorted(bands - {end.band for end in ends} - {""}) if all(end.band for end in ends) and ends else ():
+        yield f'"{band}" has columns and may be a stage of the load; it was not read'
     for column in (header.at(end.index + 1) for end in ends):  # A list may run on to the right of its title.
         if header.rows and not column.text and column.names and column.may_name_tables and column.mostly(is_code):
             yield f"column {column} has no header and may hold more names; it was not read"
@@ -120,27 +123,23 @@ def _sheet_as_target(result: Result) -> Iterator[str]:
 
 
 def _false_loop(result: Result) -> list[str]:
-    same = list(_same_names(result))
+    same = _same_names(result)
     loops = {key_of(link.source) for link in result.links if key_of(link.source) == key_of(link.target)} if same else ()
-    return [f"row {number}: {text}" for key, number, text in same if key in loops][:1]
+    return [f"row {number}: {text}" for key, (number, text) in same.items() if key in loops][:1]
 
 
-def _same_names(result: Result) -> Iterator[tuple[str, int, str]]:
-    """Tables of one name in different databases, which have become one: the key, a row, and the finding."""
-    homes: dict[str, dict[str, str]] = {}
+def _same_names(result: Result) -> dict[str, tuple[int, str]]:
+    """Tables of one name in different databases have become one. For each, a row that shows it, and the finding."""
+    homes: dict[str, str] = {}
+    found: dict[str, tuple[int, str]] = {}
     for side in result.sides:
         kinds = {"database", "system"} if side.end.table_schema else {"database", "system", "schema"}
-        own = [column for column in result.table.header.columns if column.title.role == side.role and column.values]
-        column = next((c for c in own if c.title.kind in kinds or "dataset" in c.text.lower()), None)
-        if not column or column in result.table.ends:
-            continue
-        for number, entry in zip(result.numbers, side.entries, strict=True):
-            if entry.names and (home := tidy(cell_at(result.table.sheet.rows[number - 1], column.index))):
-                found = homes.setdefault(key := entry.names[0].casefold(), {})
-                if home.casefold() not in found and len(found := found | {home.casefold(): home}) == 2:
-                    yield (
-                        key,
-                        number,
-                        f"{entry.names[0]} is in both {' and '.join(found.values())}, and was read as one table",
-                    )
-                homes[key] = found
+        own = (c for c in result.table.header.columns if c.title.role == side.role and c not in result.table.ends)
+        column = next((c for c in own if c.values and (c.title.kind in kinds or "dataset" in c.text.lower())), None)
+        for row, entry in zip(result.table.rows, side.entries, strict=True) if column else ():
+            if column and entry.names and (home := tidy(cell_at(result.table.sheet.rows[row], column.index))):
+                first = homes.setdefault(key := entry.names[0].casefold(), home)
+                if first.casefold() != home.casefold():
+                    text = f"{entry.names[0]} is in both {first} and {home}, and was read as one table"
+                    found.setdefault(key, (row + 1, text))
+    return found

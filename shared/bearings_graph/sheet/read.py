@@ -83,7 +83,7 @@ def read_table(table: Table) -> Result:
 
 
 def _read_names(result: Result) -> None:
-    sides, fill_down, first = result.sides, result.table.layout.fill_down, result.numbers.start
+    sides, fill_down, first = result.sides, bool(result.table.layout.fill_down), result.numbers.start
     tables = {side.end.table: result.cells(side.end.table) for side in sides if side.end.table}
     fields = {side.end.column: result.cells(side.end.column) for side in sides if side.end.column}
     entries = entries_in(list(tables.values()), maps_columns=bool(fields))
@@ -150,7 +150,7 @@ def _link(result: Result) -> None:
         if len(result.links) + sum(map(mul, map(len, reached), map(len, names))) > _MOST_STATEMENTS:
             raise UserError(f"{result.table.sheet.place} is past the limit of {LINKS:,} links. Split it.")
         result.links += [
-            tuple.__new__(Link, (source, target, place, number, process, False))  # Quicker than Link().
+            Link(source, target, place, number, process)
             for number, sources, targets, process in zip(result.numbers, reached, names, processes, strict=True)
             for source in sources
             for target in targets

@@ -30,14 +30,11 @@ def clarity(result: Result) -> int:
 def sort_out(results: Sequence[Result]) -> tuple[list[Result], dict[str, str]]:
     """Leave a table that has vaguer titles than another and none of its names: it may map types, or log changes."""
     top = max((clarity(result) for result in results if result.links), default=0)
-    vague = [result for result in results if clarity(result) < top]
-    known = {key for result in results if vague and clarity(result) >= top for key in _keys(result)}
-    left = []
-    for result in vague:
-        if known.isdisjoint(_keys(result) if clarity(result) else (key_of(link.source) for link in result.links)):
-            left.append(result)
-        elif clarity(result):
-            known |= _keys(result)
+    clear = [result for result in results if clarity(result) >= top]
+    known = set().union(*map(_keys, clear)) if len(clear) < len(results) else set()
+    # A vaguer table joins by any name that it shares. The vaguest, such as `Table, Source`, must share a source.
+    known = known.union(*(keys for r in results if known and clarity(r) and (keys := _keys(r)) & known))
+    left = [r for r in results if r not in clear and known.isdisjoint(key_of(link.source) for link in r.links)]
     why = (
         "{}, row {}: the table was not read, as the others know none of its sources. "
         "If it holds links, give it an entry in bearings.yaml, with its `sheet` and `header_row`."

@@ -145,6 +145,12 @@ def test_a_source_that_stands_only_in_a_column_not_used_is_reported():
     ]
 
 
+@pytest.mark.parametrize("schema", ["TBD", "x, y"])
+def test_a_name_whose_schema_is_unclear_is_reported(schema):
+    reading = read(f"src_schema | src | tgt_schema | tgt\nraw | a | dm | b\n{schema} | c | dm | b")
+    assert (links(reading), unread_rows(reading)) == (["raw.a>dm.b"], [3])
+
+
 def test_a_ditto_mark_repeats_the_cell_above():
     assert clean('source | target\na | c\nb | "\nsame as above | d') == ["a>c", "b>c", "b>d"]
 

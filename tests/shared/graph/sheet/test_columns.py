@@ -91,10 +91,17 @@ def test_a_list_of_tables_has_no_columns(title):
     assert read(f"Source Table | Target Table | {title}\na | t | id").details == {}
 
 
-def test_tables_that_are_written_once_need_fill_down():
+def test_a_source_column_that_fills_no_stated_column_is_told():
+    reading = read(f"{HEADER}\na | x | t | c\na | y | t")
+    assert reading.details["t"].caveats == ["the sheet does not say what a.y fills"]
+
+
+def test_tables_that_are_written_once_are_filled_down_if_that_adds_no_link():
     sketch = f"{HEADER}\na | x | t | c\n | y | | d\n | | | e | now()"
-    assert unread_rows(read(sketch)) == [3]
-    reading = read(sketch, fill_down=True)
+    assert unread_rows(read(sketch, fill_down=False)) == [3]
+    assert unread_rows(read(f"{sketch}\nb | z | | f")) == [3, 5]
+    reading = read(sketch)
+    assert "    fill_down: true" in reading.summary
     assert (links(reading), reading.unread) == (["a>t"], [])
     assert [link[:3] for link in reading.details["t"].column_links] == [("c", "a", "x"), ("d", "a", "y"), ("e", "", "")]
 

@@ -155,7 +155,7 @@ def test_other_sets_of_columns_give_their_links(sketch, expected):
         ("Source (old) | Source (new) | Target\na | b | c", "several columns could be the source"),
         ("Source Table | Mart Table | Staging Table\na | b | c", "several columns could be the target"),
         ("Витрина | Источник | Назначение\nm_1 | a_1 | Для отчетов", 'the tables may be in A "Витрина"'),
-        ("Object | Source | Target Table\nZ2 | Z1 | t2\nZ3 | Z2 | t3", 'B "Source" names the tables of A "Object"'),
+        ("Object | Source | Target Table\nZ2 | Z1 | t2\nZ3 | Z2 | t3", 'the tables may be in A "Object"'),
         ("Table | Source | Target\norders | Y | N\nitems | Y | Y", "ticks, counts or row numbers"),
         ("Table | Upstream | Downstream\norders | 0 | 3\nitems | 2 | 1", "ticks, counts or row numbers"),
         ("No | Table | Depends on\n1 | orders\n2 | items | 1\n3 | sales | 1, 2", "ticks, counts or row numbers"),

@@ -264,6 +264,13 @@ def test_a_band_that_is_no_known_layer_is_read_by_its_place_and_told():
     assert pinned("\n".join(reading.summary))[0].notices == []
 
 
+def test_a_band_with_columns_and_no_table_is_told():
+    reading = read(
+        "Source | | Stage | | Target\nTable | Column | Table | Column | Grid | Column\na | x | b | x | c | x"
+    )
+    assert '"Target" has columns and may be a stage' in reading.notices[0]
+
+
 def test_a_layer_that_has_a_column_and_no_table_is_not_skipped():
     reading = read("Source Table | Stage Table | Stage Column | DW Table\na | b | x | c\nd | | y | e")
     assert (links(reading), unread_rows(reading)) == (CHAIN, [3])

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from bearings.errors import UserError
+from bearings_graph.reading import Column, ColumnLink
 from tests.shared.graph.sheet.sketches import read, refusal
 
 
@@ -23,12 +24,12 @@ def test_a_drawing_is_refused(real_data):
 
 def test_real_mappings_give_their_columns(real_data):
     account = read(real_data / "sheets/bank_mapping_ru.xlsx").details["dim_account"]
-    assert account.columns[0] == ("ID_счет", "uuid", True, "Уникальный идентификатор счета")
-    assert account.column_links[0] == ("ID_счет", "Счёт", "ID_счет", "без преобразований", True)
+    assert account.columns[0] == Column("ID_счет", "uuid", True, "Уникальный идентификатор счета")
+    assert account.column_links[0] == ColumnLink("ID_счет", "Счёт", "ID_счет", "без преобразований")
     customers = read(real_data / "sheets/sales_mapping_merged.xlsx").details["Dim_Customers"]
-    assert customers.columns[0] == ("CustomerID", "int", True, "")
-    assert ("City", "DestCodes", "City", "", True) in customers.column_links
-    assert ("isActive", "", "", 'Expression: "1"', True) in customers.column_links
+    assert customers.columns[0] == Column("CustomerID", "int", True, "")
+    assert ColumnLink("City", "DestCodes", "City") in customers.column_links
+    assert ColumnLink("isActive", rule='Expression: "1"') in customers.column_links
 
 
 def test_each_sheet_that_was_once_misread_gives_its_links_or_says_that_it_did_not(real_data):
