@@ -1,6 +1,7 @@
 """All that the command may use of the registry."""
 
 from bearings_registry.board import write_board
+from bearings_registry.checkout_watch import CheckoutWatch
 from bearings_registry.checks.batch import NO_EXTRACT, Finding, to_verify, verified
 from bearings_registry.limits import RECORD_BYTES
 from bearings_registry.phrases import broken_files
@@ -11,19 +12,10 @@ from bearings_registry.records.record import NOBODY, PROGRESS_KEYS, Record, pars
 from bearings_registry.registry import Registry
 from bearings_registry.replica import Replica
 from bearings_registry.statuses import DEFAULT_STATUSES, Status
-from bearings_registry.stores import open_store, programs
+from bearings_registry.stores import open_store
 from bearings_registry.stores.checkout import Checkout, checkout_of
 from bearings_registry.stores.folder.journal import Journal
-from bearings_registry.stores.interface import (
-    Changes,
-    Commit,
-    Conflict,
-    FileChange,
-    Revision,
-    Store,
-    Unknown,
-    Write,
-)
+from bearings_registry.stores.interface import Changes, Commit, Conflict, FileChange, Revision, Store, Unknown, Write
 from bearings_registry.verification.extracts import file_stem
 from bearings_registry.verification.standing import standing_of
 from bearings_registry.verification.verdict import Verdict
@@ -41,6 +33,7 @@ __all__ = [
     "Change",
     "Changes",
     "Checkout",
+    "CheckoutWatch",
     "Commit",
     "Conflict",
     "Decision",
@@ -71,7 +64,6 @@ __all__ = [
     "new_record",
     "open_store",
     "parse",
-    "programs",
     "record_progress",
     "settle_owner",
     "standing_of",

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -59,14 +59,20 @@ class CheckoutWatch:
     def _run(self, store: VersionedStore) -> None:
         call, warnings = Call(""), []
         for checkout in self._checkouts:
-            # Each may fail alone, and silently: a call that needs the server says itself what is wrong with it.
+            # A check fails silently: a call that needs the server says itself what is wrong with it.
             with suppress(UserError, OSError):
                 if edits := store.unshared_edits(checkout, call):
                     warnings.append(checkout.edits_warning(edits))
+        self._warnings = [*warnings, *self.lineage_warnings(call)]
+
+    def lineage_warnings(self, call: Call) -> Iterator[str]:
+        """Asks the server now."""
+        for checkout in self._checkouts:
             with suppress(UserError, OSError):
-                if outdated := self._outdated_lineage(store, checkout, call):
-                    warnings.append(_outdated_warning(checkout, outdated))
-        self._warnings = warnings
+                if isinstance(self.store, VersionedStore) and (
+                    newer := self._outdated_lineage(self.store, checkout, call)
+                ):
+                    yield _outdated_warning(checkout, newer)
 
     def _outdated_lineage(self, store: VersionedStore, checkout: Checkout, call: Call) -> list[Path]:
         sources = [each for each in self.project.lineage if checkout_of(each.path.resolve()) == checkout]

@@ -17,7 +17,7 @@ from bearings_cli.hosts.tool_names import unknown_tools
 from bearings_cli.terminal import long_call
 from bearings_graph.loading import Lineage, current_lineage
 from bearings_graph.model import Graph
-from bearings_registry.api import Plan, Replica, checkout_of
+from bearings_registry.api import CheckoutWatch, Plan, Replica, checkout_of
 
 _NAMES_SHOWN = 10
 
@@ -82,6 +82,7 @@ def _check_registry(project: Project, lineage: Lineage | None, report: Report) -
         replica = Replica(address)
         with long_call(flags, "Reading the registry") as call:
             replica.refresh(call)
+            outdated = list(CheckoutWatch(project, replica.store).lineage_warnings(call))
     except UserError as error:
         # A team may use the lineage alone.
         (report.problem if names_registry(project) else report.warning)(str(error))
@@ -101,7 +102,7 @@ def _check_registry(project: Project, lineage: Lineage | None, report: Report) -
         report.problem(str(error))
     if plan.settings.finish == "verified" and not project.database:
         report.warning("`finish: verified` is set and no database is, so you cannot verify.", "Set `database`.")
-    for notice in plan.notices:
+    for notice in [*outdated, *plan.notices]:
         report.warning(notice)
     if lineage and plan.has_lineage:
         _check_against_lineage(plan, report)

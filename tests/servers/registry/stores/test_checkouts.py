@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from bearings_registry import checkout_watch
+from tests.cli.support import run
 from tests.servers.registry.stores.backends.base import record, write_files
 from tests.support.git import git, new_bare_repository
 from tests.support.running import Agent
@@ -112,6 +113,14 @@ def test_a_newer_sheet_and_a_hand_edit_are_named_until_they_are_dealt_with(team,
     team.update(team.mine)
     team.commit(team.mine)
     assert "Warning" not in agent.ask("list_ready")
+
+
+@both
+def test_doctor_names_a_newer_sheet(team, monkeypatch):
+    monkeypatch.setattr("bearings_cli.commands.doctor.check_servers", lambda groups, report: None)
+    agent_of(team)
+    publish(team, {"схема/связи.csv": NEW_SHEET})
+    assert f"{OUTDATED} (схема/связи.csv)" in run("doctor", "--config", team.mine)
 
 
 @both
