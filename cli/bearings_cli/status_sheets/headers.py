@@ -11,12 +11,14 @@ from bearings_tables.vocabulary import meanings_of
 Role = Literal["object", "status", "owner", "note", "field", "ignored"]
 
 LEADING = ("object", "status", "owner")
-DERIVED = ("wave", "blockers", "verification")
+# The last is not `verification`, which version 0.1.0 would import as text over the verdict.
+DERIVED = ("wave", "blockers", "verification_result")
 LAST_NOTE = "last_note"
 _FIELD_MARK = "field:"
 _LONGEST = 100  # Any cell near the top may be judged, a long note too.
 
-_IGNORED = {*DERIVED, "claimed at", "#", "№", "n", "no", "nr", "№ п п", "п п", "№ пп"}
+_IGNORED = {"claimed at", "verification", "#", "№", "n", "no", "nr", "№ п п", "п п", "№ пп"}
+_IGNORED |= {name.replace("_", " ") for name in DERIVED}
 
 # Each role's meanings in the vocabulary, the surest first. Of two roles in one header, the earlier here wins.
 _MEANINGS: dict[Role, tuple[set[str], ...]] = {

@@ -28,7 +28,7 @@ def test_the_workbook_has_a_row_an_object_under_a_frozen_header_with_filters(tea
     team.run("export", "status", team.folder / "out.xlsx")
     sheet = openpyxl.load_workbook(team.folder / "out.xlsx").active
     assert list(sheet.values) == [
-        ("object", "status", "owner", "pg_object", "jira", "wave", "blockers", "verification", "last_note"),
+        ("object", "status", "owner", "pg_object", "jira", "wave", "blockers", "verification_result", "last_note"),
         ("A", "finished", "boris", "tbl_a", "DW-1", 1, None, None, "last"),
         ("B", "todo", None, None, None, 2, None, None, None),
         ("C", "todo", None, None, None, 3, "B", None, None),
@@ -121,7 +121,7 @@ def test_the_verdicts_result_has_a_column_apart_from_a_teams_own_text(team):
     team.put("B", verification={"result": "match", "stale": "reopened"})
     team.put("C", verification="by eye")
     rows = csv.DictReader(io.StringIO(team.run("export", "status", "-")))
-    assert [(row["verification"], row["field: verification"]) for row in rows] == [
+    assert [(row["verification_result"], row["field: verification"]) for row in rows] == [
         ("match", ""),
         ("stale match", ""),
         ("", "by eye"),
