@@ -1,6 +1,6 @@
 """The state of the migration: records, lineage and statuses seen together."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar, cast, get_args
@@ -188,14 +188,10 @@ class Plan:
         inside = self.graph.load_order([key for key in keys if key in tables])
         return [self.item(key) for key in (*inside, *sorted(key for key in keys if key not in tables))]
 
-    def sources(self, key: str) -> Iterator[str]:
-        """The direct sources that a table can wait for: not itself, nor the rest of its cycle."""
-        if sources := self.graph.sources.get(key):
-            unit = self.graph.unit_number
-            yield from (source for source in sources if unit[source] != unit[key])
-
     def blockers(self, key: str) -> list[Item]:
-        return [item for item in map(self.item, self.sources(key)) if item.is_unfinished]
+        """The unfinished direct sources, but neither the table itself nor the rest of its cycle."""
+        sources, unit = map(self.item, self.graph.sources.get(key, ())), self.graph.unit_number
+        return [item for item in sources if item.is_unfinished and unit[item.key] != unit[key]]
 
     def is_ready(self, item: Item) -> bool:
         """Open, unowned, and with every direct source done."""

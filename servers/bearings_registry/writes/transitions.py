@@ -9,8 +9,10 @@ from bearings.wording import listed
 from bearings_registry.catalog import Entry
 from bearings_registry.plan import Item, Plan
 from bearings_registry.verification.finishing import check_finishing
-from bearings_registry.verification.standing import table_name
+from bearings_registry.verification.standing import table_name, verdict_of
 from bearings_registry.writes.change import Change, now
+
+_NAMES = ("pg_object", "aliases")
 
 
 def record_progress(plan: Plan, change: Change, note: str = "") -> None:
@@ -34,32 +36,36 @@ def enforce(plan: Plan, changes: Sequence[Change]) -> list[str]:
     """Outdate the verdicts that the changes outdate, and refuse what may not be written. Returns remarks."""
     _check_aliases(plan, changes)
     finishing: list[Item] = []
-    carried_over: list[tuple[Change, Item]] = []
+    carried_over: list[Change] = []
     for change in filter(None, changes):
         is_renamed = _renames_table(plan, change)
         _guard_verdict(change, is_renamed)
         if change.status.is_migrated and change.status != change.item.status:
             finishing.append(change.result())
-        elif change.status.is_migrated:
-            carried_over += [(change, item) for item in _new_tables(plan, change, is_renamed)]
+        elif change.status.is_migrated and (is_renamed or _gains_table(plan, change)):
+            carried_over.append(change)
     remarks = [*check_finishing(plan, finishing), *_check_carried_over(plan, carried_over)]
     return [*remarks, *_shared_pg_objects(plan, changes)]
 
 
 def _renames_table(plan: Plan, change: Change) -> bool:
     """A new pg_object does. So does a new name in the lineage, for a record that has none."""
-    if "pg_object" in change.values and change.item.record.pg_object and change.values["pg_object"]:
-        return True  # Even by case alone, which Postgres can tell apart.
-    if change.values.keys().isdisjoint({"pg_object", "aliases"}):
+    if change.values.keys().isdisjoint(_NAMES):
         return False
-    return key_of(table_name(change.item)) not in {key_of(table_name(item)) for item in _as_tables(plan, change)}
+    old, result, verdict = table_name(change.item), change.result(), verdict_of(change.item)
+    new = result.record.pg_object
+    if change.item.record.pg_object and key_of(new) == key_of(old):
+        return new != old  # Postgres can tell names apart by case alone.
+    names = [new] if new else plan.graph.named(plan.tables_of(result)) or [result.record.name]
+    if verdict and verdict.table and any(map(verdict.is_on, names)):
+        return False  # The table that was compared, with or without its schema.
+    return key_of(old) not in map(key_of, names)
 
 
-def _as_tables(plan: Plan, change: Change) -> list[Item]:
-    """The result, as each table that it will stand for."""
-    result = change.result()
-    tables = [result._replace(key=key, name=plan.graph.names[key]) for key in plan.tables_of(result)]
-    return tables or [result._replace(name=result.record.name)]
+def _gains_table(plan: Plan, change: Change) -> bool:
+    if change.values.keys().isdisjoint(_NAMES):
+        return False
+    return not {change.item.key, *plan.tables_of(change.item)}.issuperset(plan.tables_of(change.result()))
 
 
 def _guard_verdict(change: Change, is_renamed: bool) -> None:
@@ -71,25 +77,21 @@ def _guard_verdict(change: Change, is_renamed: bool) -> None:
         change.set_verification({**verdict, "stale": "reopened" if change.reopens else "table renamed"})
 
 
-def _new_tables(plan: Plan, change: Change, is_renamed: bool) -> list[Item]:
-    """The result, as each table of the lineage or of the database that the record did not stand for before."""
-    if change.values.keys().isdisjoint({"pg_object", "aliases"}):
-        return []
-    before = {change.item.key, *plan.tables_of(change.item)}
-    gained = [item for item in _as_tables(plan, change) if item.key not in before]
-    return gained or ([change.result()] if is_renamed else [])
-
-
-def _check_carried_over(plan: Plan, tables: Sequence[tuple[Change, Item]]) -> list[str]:
+def _check_carried_over(plan: Plan, changes: Sequence[Change]) -> list[str]:
     """To point a finished record at another table finishes that table. The usual way out would verify the old one."""
+    results = [change.result() for change in changes]
     try:
-        return check_finishing(plan, [item for _, item in tables])
+        return check_finishing(plan, results)
     except UserError as error:
-        names = listed(dict.fromkeys(change.item.name for change, _ in tables))
+        way = (
+            "A verdict proves one table, so take the old name out of the lineage first."
+            if any(len(plan.tables_of(result)) > 1 for result in results)
+            else "Set an unfinished status in the same call, run verify_object, and finish it again. "
+            f"If the table in Postgres is still {table_name(changes[0].item)}, keep that as pg_object."
+        )
         raise UserError(
-            f"{names}: this would carry a finished status over to a table that is not verified, so nothing was "
-            "written. Set an unfinished status in the same call, run verify_object, and finish it again. "
-            f"If the table in Postgres is still {table_name(tables[0][0].item)}, keep that as pg_object."
+            f"{listed([change.item.name for change in changes])}: this would carry a finished status over to a table "
+            f"that is not verified, so nothing was written. {way}"
         ) from error
 
 

@@ -106,6 +106,9 @@ def _changes(plan: Plan, user: str, items: Sequence[Item], wanted: Update) -> li
             change.values["status"] = change.status.name  # Even the default one, since it makes a root work.
         settle_owner(plan, change, owner, taker=user)
         change.set_fields(wanted.fields)
+        may_change = wanted.take_over or not is_held_by_another(plan, item, user)
+        if status and status.category == "blocked" and wanted.note and may_change:
+            change.set_default("blocked_reason", wanted.note.strip())  # Even if it was blocked before.
     return changes
 
 
@@ -113,9 +116,6 @@ def _completed(plan: Plan, user: str, changes: Sequence[Change], wanted: Update)
     """Add the note and all that follows from the changes. Returns remarks."""
     for change in changes:
         change.add_note(user, wanted.note)
-        may_change = wanted.take_over or not is_held_by_another(plan, change.item, user)
-        if wanted.status and wanted.note and change.status.category == "blocked" and may_change:
-            change.set_default("blocked_reason", wanted.note.strip())  # Even if it was blocked before.
         record_progress(plan, change, wanted.note)
     remarks = [*enforce(plan, changes), *relinked(plan, changes), *new_owners(plan, changes, user)]
     reopened = (change for change in changes if change.reopens and "owner" not in change.values)

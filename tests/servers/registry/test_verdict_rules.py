@@ -91,3 +91,18 @@ def test_a_table_renamed_in_the_lineage_alone_stays_verified(team):
     assert "is still OLD, keep that as pg_object" in refusal
     team.anna.ask("update_objects", objects="OLD", fields={"aliases": "A", "pg_object": "OLD"})
     assert "stale" not in verdict(team, "OLD")
+
+
+@pytest.mark.parametrize("old", ["", "a"])
+def test_adding_the_schema_of_the_table_that_was_compared_leaves_the_verdict(team, old):
+    team.settings(finish="verified")
+    team.write("A", status="finished", pg_object=old, verification="{result: match, table: db.dwh.a}")
+    team.anna.ask("update_objects", objects="A", fields={"pg_object": "dwh.a"})
+    assert "stale" not in verdict(team)
+    assert "not verified" in team.anna.refusal("update_objects", objects="A", fields={"pg_object": "stg.a"})
+
+
+def test_one_verdict_does_not_finish_a_second_table(team):
+    team.settings(finish="verified")
+    team.write("A", status="finished", pg_object="a", verification="{result: match, table: db.dwh.a}")
+    assert "A verdict proves one table" in team.anna.refusal("update_objects", objects="A", fields={"aliases": "B"})

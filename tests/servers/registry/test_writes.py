@@ -347,3 +347,10 @@ def test_a_skipped_object_needs_no_sources_and_no_second_look(team):
     team.write("A", status="finished", owner="anna")
     assert "Warning" not in team.anna.ask("update_objects", objects=["F"], status="skipped")
     assert "another look" not in team.anna.ask("update_objects", objects=["A"], status="in_progress")
+
+
+def test_overriding_anothers_reason_for_a_block_leaves_a_note_of_it(team):
+    team.write("A", status="blocked", owner="bob", blocked_reason="no access")
+    team.anna.ask("update_objects", objects="A", status="blocked", note="no data", take_over=True)
+    assert team.read("A")["blocked_reason"] == "no data"
+    assert "took over from bob (blocked_reason set)" in team.read("A")["notes"][0]
