@@ -2,8 +2,8 @@
 
 `catalog` lists those tables, and `exports` reads a file's active rows, in any of the `layouts`. From the rows,
 `loads` finds the steps between `objects`, `routines` their code and (with `abap`) its look-ups, and `texts` the
-descriptions. `reader` runs it all. When an object is asked about, `details` adds its `columns` and `mappings`.
-`recognition` tells one exported file from a sheet.
+descriptions. `reader` runs it all, and then the `checks`. When an object is asked about, `details` adds its `columns`
+and `mappings`. `recognition` tells one exported file from a sheet.
 
 This module only finds the files. That happens on every call, so it imports none of the readers.
 """

@@ -49,6 +49,7 @@ class Export:
     is_damaged: bool = False  # Its content shows that it is such a table, whatever the file is called.
     unit: str = "line"
     code_page: str = ""
+    may_be_cut: bool = False
     absent_fields: list[str] = field(default_factory=list)
     rows: int = 0
     active_rows: int = 0
@@ -121,7 +122,7 @@ def _key(file: Path, source: LineageSource) -> str:
 
 
 def _export(grid: Grid) -> Export:
-    export = Export(grid.place, unit=grid.unit, code_page=grid.code_page)
+    export = Export(grid.place, unit=grid.unit, code_page=grid.code_page, may_be_cut=grid.may_be_cut)
     head = []
     try:
         for _, header in islice(grid.rows, HEAD_ROWS):

@@ -18,6 +18,7 @@ from bearings.settings.lineage import LineageSource
 from bearings.text import decode, sendable
 from bearings_graph.code_files import bytes_of
 from bearings_tables import read_workbook
+from bearings_tables.delimited import refuse_other_formats
 from bearings_tables.sap_list import sap_list_rows
 
 HEAD_ROWS = 60  # The header is among these.
@@ -34,6 +35,7 @@ class Grid(NamedTuple):
     unit: str  # What the numbers count.
     rows: Rows
     code_page: str = ""  # Set for text that was not Unicode.
+    may_be_cut: bool = False  # Within its last cell, where nothing else shows it.
 
 
 def grids_of(file: Path, source: LineageSource) -> list[Grid]:
@@ -54,9 +56,10 @@ def is_framed(text: str) -> bool:
 def _text_grid(file: Path, source: LineageSource) -> Grid:
     name = sendable(file.name)
     decoded = decode(bytes_of(file), source.encoding)
-    text = decoded.text.replace("\0", " ")  # Some fields are padded with it.
-    rows = sap_list_rows(name, _lines(text), padded=True) if is_framed(text) else _delimited(name, text)
-    return Grid(name, "line", rows, "" if decoded.is_unicode else decoded.encoding)
+    text, code_page = decoded.text.removesuffix("\x1a"), "" if decoded.is_unicode else decoded.encoding
+    if is_framed(text):
+        return Grid(name, "line", sap_list_rows(name, _lines(text), padded=True), code_page)
+    return Grid(name, "line", _delimited(name, text), code_page, may_be_cut=not text.endswith(("\n", "\r")))
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -64,13 +67,14 @@ def _lines(text: str) -> Iterator[str]:
         start = 0
         while start < len(text):
             end = text.find("\n", start + _SLICE_CHARACTERS) + 1 or len(text)
-            yield io.StringIO(text[start:end], newline=None)
+            yield io.StringIO(text[start:end].replace("\0", " "), newline=None)  # Some fields are padded with zeros.
             start = end
 
     return chain.from_iterable(slices())
 
 
 def _delimited(file: str, text: str) -> Rows:
+    refuse_other_formats(file, text[:40])  # Further on, the padding of a row might be taken for binary data.
     head = list(islice(_lines(text), HEAD_ROWS))
     header = next((line for line in head if "OBJVERS" in line.upper() or "AS4LOCAL" in line.upper()), "".join(head))
     separator = max("\t;,|", key=header.count)
@@ -80,7 +84,7 @@ def _delimited(file: str, text: str) -> Rows:
     else:
         yield from _csv(file, _lines(text), separator)
     # Nothing marks the end of such a file, but a cut is likely to leave the last row with the fewest cells.
-    *earlier, last = text[-_SLICE_CHARACTERS:].removesuffix("\x1a").split("\n")
+    *earlier, last = text[-_SLICE_CHARACTERS:].split("\n")
     counts = [line.count(separator) for line in takewhile(lambda line: separator in line, earlier[:-_ROWS_COMPARED:-1])]
     if last.strip() and last.count(separator) < min(counts, default=0):
         raise UserError(f"{file} is cut short: its last line stops before its last cells. Export or copy it again.")

@@ -47,7 +47,7 @@ LAYOUTS = {
     "list.txt": lambda rows: as_sap_list(rows[0], rows[1:]).encode("cp1251"),
     "pages.txt": lambda rows: (as_sap_list(rows[0], rows[1:]) * 2).encode("utf-8-sig"),
     "sap tabs.xls": lambda rows: sap_tabs(rows).encode("utf-16"),
-    "bare tabs.tsv": lambda rows: "\n".join(map("\t".join, rows)).encode(),
+    "bare tabs.tsv": lambda rows: "".join("\t".join(row) + "\n" for row in rows).encode(),
     "excel tabs.txt": lambda rows: delimited(rows, delimiter="\t").encode(),
     "commas.csv": lambda rows: delimited([[cell.lower() for cell in rows[0]], *rows[1:]]).encode(),
     "semicolons.csv": lambda rows: delimited(rows, delimiter=";", quoting=csv.QUOTE_ALL).encode("cp1251"),
@@ -79,6 +79,8 @@ def test_a_table_is_told_by_its_header_in_any_layout(home, layout):
         (delimited([*LOADS, ["T3", "ODSO", "B"]]).encode(), "line 5 does not fit"),
         (workbook(LOADS)[:-500], "damaged"),
         (b"", "empty"),
+        (b"MIME-Version: 1.0\n<html><td>OBJVERS</td>", "web page"),
+        (sap_tabs(LOADS).encode("utf-16-le"), "needs a BOM"),
         (LAYOUTS["list.txt"](LOADS)[:250], "cut short"),
         (b"------------------\n|TRANID|OBJVERS  |\n|SOURCENAME|TARGETNAME|\n------------------\n", "rows wrap"),
         (as_sap_list(["Версия", "Источник", "Цель"], [["A", "B", "C"]]).encode(), "Field Name"),
@@ -125,6 +127,12 @@ def test_an_export_without_active_rows_is_doubted(home):
     export(home, "RSDCUBEMULTI", "INFOCUBE PARTCUBE", "M,C")
     export(home, "RSBSPOKE", "OHSOURCE OHDEST")
     assert read(home).warnings == ["RSBSPOKE.txt has no active row. If the table has some, export it again."]
+
+
+def test_a_cut_within_the_last_cell_is_doubted(home):
+    text = sap_tabs([["INFOCUBE", "OBJVERS", "PARTCUBE"], ["M", "A", "CUBE"]])
+    (home / "parts.txt").write_text(text[:-4], encoding="utf-8", newline="")
+    assert "may be cut short" in read(home).warnings[0]
 
 
 def test_inverse_routines_do_not_replace_the_code(home):
