@@ -32,10 +32,9 @@ def readers_of(plan: Plan, extract: Extract, numbers: str, scratch: Scratch) -> 
     """The select lists over the extract's rows, and over the table's copy, which has a column for each pair."""
     scratch.run(files(__package__).joinpath("canonical.sql").read_text(encoding="utf-8"))
     formats = _Formats(extract, scratch)
-    mark = formats.decimal_mark(
-        [p for p in plan.pairs if p.column.kind.is_number and p.position not in extract.typed], numbers
-    )
-    month_first = formats.is_month_first([p for p in plan.pairs if p.column.kind in (Kind.DATE, Kind.TIMESTAMP)])
+    amounts = [pair for pair in plan.pairs if pair.column.kind.is_number and pair.position not in extract.typed]
+    moments = [pair for pair in plan.pairs if pair.column.kind in (Kind.DATE, Kind.TIMESTAMP)]
+    mark, month_first = formats.decimal_mark(amounts, numbers), formats.is_month_first(moments)
     written, stored = [], []
     for number, pair in enumerate(plan.pairs):
         options = {

@@ -165,8 +165,10 @@ def _add_sums(differing: Sequence[ColumnDifference], table: Side, scratch: Scrat
 def _sums(source: str, columns: Sequence[str], scratch: Scratch) -> dict[str, Decimal]:
     """Numbers with equally many decimals are added as integers, so nothing is rounded. BIGINT is only for speed."""
     sums = dict.fromkeys(columns, Decimal(0))
-    for name, decimals, *totals in scratch.run(f"""
-        SELECT name, decimals, sum(small), sum(if(small IS NULL, try_cast(digits AS BIGNUM), NULL))::TEXT FROM (
+    for name, decimals, *totals in scratch.run(rf"""
+        SELECT name, decimals, sum(small),
+            sum(if(small IS NULL AND fits(digits, '-?\d+'), digits::BIGNUM, NULL))::TEXT
+        FROM (
             SELECT name, strlen(value) - strpos(value, '.') AS decimals, replace(value, '.', '') AS digits,
                 try_cast(digits AS BIGINT) AS small
             FROM (SELECT {", ".join(columns)} FROM {source}) UNPIVOT (value FOR name IN ({", ".join(columns)}))
