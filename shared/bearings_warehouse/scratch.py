@@ -96,8 +96,8 @@ def open_scratch(call: Call) -> Iterator[Scratch]:
             ) from None
         if isinstance(error, duckdb.InvalidInputException):
             raise UserError(
-                f"The rows cannot be read ({cause_of(error)}): one has too many cells or too few, or is over "
-                f"{_ROW_BYTES >> 20} MB. Export the extract again, or leave very long columns out of it."
+                f"The rows cannot be read ({cause_of(error)}): one is damaged, has too many cells or too few, or is "
+                f"over {_ROW_BYTES >> 20} MB. Export the extract again, or leave very long columns out of it."
             ) from None
         raise
 

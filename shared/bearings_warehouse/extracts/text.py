@@ -58,8 +58,7 @@ def _blocks(file: Path, encoding: str) -> Generator[bytes, None, None]:
     decoder, rest = codecs.getincrementaldecoder(encoding)(), b""
     with file.open("rb") as stream:
         while data := stream.read(_BLOCK_BYTES):
-            text = decoder.decode(data)
-            rest += data if encoding == "utf-8" else text.encode()
+            rest += data if encoding == "utf-8" else decoder.decode(data).encode()  # DuckDB checks UTF-8 itself.
             end = rest.rfind(b"\n") + 1 or rest.rfind(b"\r", 0, -1) + 1
             is_in_quotes = b'"' in rest and rest.count(b'"', 0, end) % 2 and len(rest) < _LONGEST_CELL
             if end and not is_in_quotes and len(data) == _BLOCK_BYTES:

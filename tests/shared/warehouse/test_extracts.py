@@ -105,6 +105,7 @@ def test_tab_text_may_lack_its_last_cells(long):
         (lambda text: text.encode("utf-16")[:-1], "cut short"),
         (lambda text: text.replace("39000;name", "39000;a;b;name"), "row 39001 under the header has 5 cells, not 3"),
         (lambda text: text.replace("38999;name", "38999").replace("39000;name", "39000;a;name"), "cannot be read"),
+        (lambda text: f"\ufeff{text}".encode().replace(b"name 39000", b"\xff"), "one is damaged"),
         (lambda text: "", "is empty"),
         (lambda text: text.partition("\n")[2], "It begins with: 0, name 0.*add a header"),
         (lambda text: "<html><table>", "web page"),
