@@ -1,6 +1,7 @@
 """All that lies upstream or downstream of one table."""
 
 from collections.abc import Collection, Mapping, Sequence
+from itertools import chain
 from typing import Literal
 
 from bearings.errors import UserError
@@ -48,14 +49,13 @@ class Chain:
     def as_text(self, offset: int, remarks: Sequence[str] = ()) -> str:
         """A line for each table, so that the reply grows with the links and not with the paths."""
         graph = self._graph
-        lines = [
+        lines = (
             f"{graph.names[table]} <- {', '.join(graph.named(self._sources[table]))}"
             for table in graph.load_order(self._distances, closed=True)
             if self._sources[table]
-        ]
-        return page(
-            [self._totals(), *(self._ends() if offset == 0 else []), *self._notices], [*lines, *remarks], offset
         )
+        head = [self._totals(), *(self._ends() if offset == 0 else []), *self._notices]
+        return page(head, chain(lines, remarks), offset)
 
     def as_mermaid(self) -> str:
         def describe(table: str) -> tuple[list[str], str]:
