@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice, pairwise, takewhile
+from itertools import pairwise
 
 from bearings.names import key_of, tidy
 from bearings.settings.lineage import End, LineageSource
@@ -27,8 +27,7 @@ def detect(sheet: Sheet, settings: LineageSource) -> list[Table]:
     if settings.source or settings.target:
         sections = [[table]] if (table := pinned_table(sheet, settings)) else []
     else:
-        found = (_tables_under(header, settings) for header in possible_headers(sheet, settings))
-        sections = list(islice((each for each in found if each and (settings.header_row or not _is_data(each[0]))), 1))
+        sections = [first] if (first := _first_section(sheet, settings)) else []
         while sections and not settings.last_row and (more := _next_section(sections[-1][0], settings)):
             sections.append(more)
     for section, below in pairwise([*sections, []]):
@@ -42,10 +41,28 @@ def detect(sheet: Sheet, settings: LineageSource) -> list[Table]:
 
 
 def is_like_a_link(row: Row, ends: Sequence[Column]) -> bool:
-    """Whether a row has one word at each end, and is no label with its value, such as `Author, Ann`."""
-    cells = [tidy(cell_at(row, index)) for index in sorted(end.index for end in ends)]
-    are_words = len(cells) > 1 and all(re.fullmatch("[^ :]+", cell) for cell in cells)
-    return are_words and (is_code(cells[0]) or not title_of(cells[0]).is_all_known)
+    """Whether a row has, at each end, a name that is written like the first few under the header."""
+
+    def look(cell: str) -> tuple[bool, ...]:
+        return bool(cell), is_code(cell), cell.istitle() and not is_code(cell), " " in cell, ":" in cell
+
+    def is_alike(end: Column) -> bool:
+        cell = tidy(cell_at(row, end.index))
+        return bool(cell) and look(cell) in (look(tidy(cell_at(below, end.index))) for below in end.sample[:20])
+
+    first = tidy(cell_at(row, min((end.index for end in ends), default=0)))
+    is_label = not is_code(first) and title_of(first).is_all_known  # As in `Author, Ann`.
+    return len(ends) > 1 and all(map(is_alike, ends)) and not is_label
+
+
+def _first_section(sheet: Sheet, settings: LineageSource) -> list[Table]:
+    for header in possible_headers(sheet, settings):
+        tables = _tables_under(header, settings)
+        if tables and (settings.header_row or not _is_data(tables[0])):
+            return tables
+        if {column.title.role for column in header.columns if column.title.kind == "field"} >= {SOURCE, TARGET}:
+            break  # The rows below it are columns, which may well be called `source_table`.
+    return []
 
 
 def _tables_under(header: Header, settings: LineageSource) -> list[Table]:
@@ -70,16 +87,15 @@ def _side_by_side(header: Header) -> list[Header]:
 
 def _is_data(table: Table) -> bool:
     """`input_files, output_files` is a link if the cells below are made alike, or if links stand right above it."""
-    ends, top = table.ends, table.header.rows.stop - 1
-    words = [end for end in ends if " " not in end.full_text]
-    if any(end.title.unknown_words and (not end.values or end.mostly(lambda v: title_of(v).role)) for end in words):
-        return True
-    above = list(takewhile(lambda row: is_like_a_link(row, ends), reversed(table.sheet.rows[:top])))
-    first = [cell_at(row, end.index) for row in above[1:][-1:] for end in ends]
-    if any(title_of(text).role or not is_code(text) for text in first):
-        return bool(words)  # The first of them is the real header, and not a link that was sorted above this one.
-    is_plain = all(end.title.is_sure and (end.title.kind == "table" or not is_code(end.text)) for end in words)
-    return bool(above) and not is_plain
+    ends, rows, number = table.ends, table.sheet.rows, table.header.rows.stop - 1
+    for end in (end for end in ends if not end.title.is_all_known and not end.band):
+        alike = sum(title_of(value).meanings == end.title.meanings for value in end.values)
+        if 2 * alike > len(end.values) or (not end.values and is_code(end.text)):
+            return True
+    top = next((n for n in range(number, 0, -1) if not is_like_a_link(rows[n - 1], ends)), 0)
+    # Sorting moves a plain header down among its links, and leaves no other header at the top.
+    is_sorted = all(end.title.is_sure and not is_code(end.text) for end in ends) and not (top and any(rows[top - 1]))
+    return top < number and not is_sorted
 
 
 def _next_section(table: Table, settings: LineageSource) -> list[Table]:

@@ -277,7 +277,9 @@ def _mark_fields(columns: list[Column], labels: dict[str, Label]) -> None:
         alike = sum(name.rpartition(".")[2] in other.names for name in names for other in opposite)
         # A grid of columns seldom has a new target in each row, or a new source in each of many.
         least = max(2 if column.title.role == TARGET else 4, 0.8 * len(column.values), *(len(c.names) for c in tables))
-        return 3 * alike > len(names) or (len(names) > least if opposite else has_types and not tables + fields)
+        return 3 * alike > len(names) or (
+            len(names) > least if opposite and tables else has_types and not tables + fields
+        )
 
     if any(map(holds_fields, bare)):
         for column in bare:

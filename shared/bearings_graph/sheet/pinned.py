@@ -10,7 +10,7 @@ from bearings_graph.sheet.cells import is_code
 from bearings_graph.sheet.ends import Ambiguous, Stage, columns_of, likeliest
 from bearings_graph.sheet.header import Column, Header, Label, best, filled_rows, header_at, possible_headers
 from bearings_graph.sheet.layout import Table, table_of
-from bearings_graph.sheet.titles import SOURCE, TARGET
+from bearings_graph.sheet.titles import SOURCE, TARGET, title_of
 from bearings_tables import Sheet
 
 
@@ -77,6 +77,9 @@ def _stages(header: Header, settings: LineageSource) -> list[Stage]:
     if len({column.index for column in taken}) < len(taken):
         raise UserError(f"In bearings.yaml, two ends of the links are the same column of {header.sheet.place}.")
     spare = [column for column in header.columns if column not in taken]
+    if any(end.title.kind == "field" and not end.title.has("field") for end in taken):
+        for column in spare:  # The settings say that a bare Source holds tables, so a bare Target does too.
+            column.title = title_of(column.full_text)
     for place, role in ((0, SOURCE), (-1, TARGET)):
         if not stages[place]:
             tables = likeliest(spare, role) or best(c for c in spare if not c.title.role and c.title.says_table)

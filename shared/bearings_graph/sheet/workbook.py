@@ -106,10 +106,7 @@ def _rows_outside(tables: Sequence[Table], settings: LineageSource) -> dict[int,
     above = (
         [] if settings.header_row or settings.first_row else [n for n in range(top) if is_like_a_link(rows[n], ends)]
     )
-    names = [[key_of(cell_at(rows[number], end.index)) for end in ends] for number in above]
-    if any(all(map(is_code, each)) or any(end.names.intersection(each) for end in ends) for each in names):
-        found |= {number + 1: "it stands above the header. Move it below" for number in above}
-    return found
+    return found | {number + 1: "it stands above the header. Move it below" for number in above}
 
 
 def _descriptions(headers: Sequence[Header]) -> list[tuple[str, str]]:

@@ -27,6 +27,7 @@ CHAIN = ["a>b", "b>c"]
         "Source: SAP | Target: Postgres",
         "Source table | the table that is read\nTarget table | the table that is written\n",
         "Links | | Other",
+        "Client | Acme\nVendor | Initech",
         "\n".join(f"Line {n}" for n in range(80)),
     ],
     ids=lambda text: text[:30],
@@ -74,6 +75,15 @@ def test_every_format_gives_the_same_links_and_rows(tmp_path, kind):
         "    target: {table: Приемник / Таблица, column: Приемник / Поле}",
         f"# Sheets of d.{kind} that were skipped: Cover, Old (hidden)",
     ]
+
+
+@pytest.mark.parametrize("header", ["from | to", "depends_on | model", "fromEntityFQN | toEntityFQN"])
+def test_labels_right_above_a_vague_header_are_no_links(header):
+    assert clean(f"Client | Acme\nVendor | Initech\n{header}\na | b\nb | c") == CHAIN
+
+
+def test_names_that_hold_header_words_are_no_header():
+    assert "no table of links" in refusal("stg.t1 | dm.t1\nstg.t2 | dm.t2")
 
 
 def test_a_band_of_columns_is_no_table():

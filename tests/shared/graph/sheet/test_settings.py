@@ -18,6 +18,7 @@ BANDED = "Title\nSource | | Target\nTable | Alias | Table | Alias\na | x | b | y
         ("A | B\nB | C", {"source": "A", "target": "B"}, ["A>B", "B>C"]),
         ("src | src | Target\nx | a | b", {"source": "B"}, ["a>b"]),
         ("Old | Target Table | Target Type\na | b | view", {"source": "Old"}, ["a>b"]),
+        ("Source | Target | Type\na | b | int", {"source": "Source"}, ["a>b"]),
         ("Old | New\na | b\nOld | New\nb | c", {"source": "Old", "target": "New"}, ["a>b", "b>c"]),
         ("source | target\nx | y\nsrc | tgt\na | b", {"header_row": 3}, ["a>b"]),
         (BANDED, {"source": "A", "target": "C"}, ["a>b"]),
