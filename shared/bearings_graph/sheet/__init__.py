@@ -43,7 +43,7 @@ def read_sheet(source: LineageSource) -> Reading:
 
     notices = list(lint.notices(results, source))
     reading.notices = notices[:_MOST_NOTICES]
-    reading.warnings = [*not_read.values(), *notices[_MOST_NOTICES:], *lint.warnings(results)]
+    reading.warnings = [*not_read.values(), *notices[_MOST_NOTICES:], *lint.warnings(results, source)]
     if not_read:
         reading.notices.append(f"Not read, though it may hold links: {listed(not_read, 3, 200)}. See check_lineage.")
     if book.assumed_encoding:

@@ -128,7 +128,8 @@ def _is_new(found: Table, table: Table) -> bool:
     """Tables may be called `origin` and `destinations`, so a header amid links needs more than such words."""
     rows, top = table.sheet.rows, found.header.rows.start
     old, new = ({end.index: key_of(end.full_text) for end in each.ends} for each in (table, found))
-    if old == new or top == table.header.rows.stop:  # The same header again, or its translation.
+    before, now = ([key_of(column.full_text) for column in each.header.columns] for each in (table, found))
+    if (old, before) == (new, now) or top == table.header.rows.stop:  # The same header again, or its translation.
         return any(label.rows for label in found.labels)
     if not all(end.title.is_all_known or " " in end.text for end in found.ends):
         return False

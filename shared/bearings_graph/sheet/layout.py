@@ -119,9 +119,7 @@ def _columns_by_stage(header: Header, stages: Sequence[Stage]) -> list[list[Colu
     stage_of: dict[object, int] = {SOURCE: 0, TARGET: last}
     stage_of |= {_group(end): number for number, stage in enumerate(stages) for end in columns_of([stage])}
     with_fields = {stage_of.get(_group(column)) for column in header.columns if _holds_fields(column)}
-    descriptions = [
-        column for column in header.columns if column.title.kind == "description" and _group(column) is None
-    ]
+    descriptions = [c for c in header.columns if c.title.kind == "description" and _group(c) is None]
     owned: list[list[Column]] = [[] for _ in stages]
     current = last
     for column in header.columns:

@@ -38,13 +38,15 @@ def notices(results: Sequence[Result], settings: LineageSource) -> Iterator[str]
             yield f"Row {header.rows.stop} of {place} was taken for its header; header_row confirms that."
 
 
-def warnings(results: Sequence[Result]) -> Iterator[str]:
+def warnings(results: Sequence[Result], settings: LineageSource) -> Iterator[str]:
     """For check_lineage alone."""
     for result in results:
         table, sheet = result.table, result.table.sheet
         indexes = {end.index for end in table.ends}
         if struck := {row + 1 for row, index in sheet.cells.struck if index in indexes and row in table.rows}:
             yield f"{sheet.place}, {rows_text(struck)}: struck through, but read. Delete what no longer holds."
+        if table.header.rows and table.rows.start - 1 not in table.heading_rows and not settings.first_row:
+            yield f"{sheet.place}, row {table.rows.start}: taken for a second row of titles. If not, set first_row."
         first_rows = {text: number for number, text in _same_names(result).values()}
         for number in sorted(result.irregular):
             entries = result.entries_in(number)

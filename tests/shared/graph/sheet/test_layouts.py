@@ -56,6 +56,20 @@ def test_a_header_may_take_two_rows(header):
     assert clean(f"{header}\na | id | b | id\nb | id | c | id") == CHAIN
 
 
+def test_a_second_row_of_titles_is_told_and_first_row_takes_it_back():
+    sketch = "source | target\nPlan of sales | Budget by region\na | b\nb | c"
+    assert "row 2: taken for a second row of titles" in read(sketch).warnings[0]
+    assert len(clean(sketch, first_row=2)) == 3
+
+
+def test_a_header_that_comes_again_with_other_columns_moved_is_a_new_one():
+    ends = "Source Table | Target Table"
+    reading = read(
+        f"{ends} | Source Column | Target Column\na | b | x | y\n{ends} | Target Column | Source Column\nb | c | z | y"
+    )
+    assert reading.details["c"].column_links[0][:3] == ("z", "b", "y")
+
+
 @pytest.mark.parametrize("kind", MAKERS)
 def test_every_format_gives_the_same_links_and_rows(tmp_path, kind):
     mapping = rows_of("Mapping\nПриемник | | Источник\nТаблица | Поле | Таблица | Поле\nb | x | a | x\n | y | | y")
