@@ -25,13 +25,12 @@ def report(lineage: Lineage, offset: int) -> str:
 
 
 def _sizes(graph: Graph) -> str:
-    waves = max(graph.wave_of.values(), default=0)
+    waves = len(graph.outline.waves)
     return f"{counted(len(graph.names), 'table')}, {counted(graph.link_count, 'link')}, {counted(waves, 'wave')}"
 
 
 def _findings(lineage: Lineage) -> dict[str, list[str]]:
     graph, readings = lineage.graph, lineage.readings
-    cycles = [unit for unit in graph.units if len(unit) > 1]
     loops = sorted(table for table, sources in graph.sources.items() if table in sources)
     return {
         "Not read": [line for reading in readings for line in reading.unread],
@@ -39,7 +38,7 @@ def _findings(lineage: Lineage) -> dict[str, list[str]]:
         "Sources with no table in common": unconnected_sources(readings),
         "Sheet and code disagree": disagreements(readings),
         "Look-alike names": similar_names(graph),
-        "Cycles": [_cycle(graph, unit) for unit in cycles],
+        "Cycles": [_cycle(graph, unit) for unit in graph.cycles],
         "Self-loops": [_link(graph, table, table) for table in loops],
     }
 

@@ -49,9 +49,11 @@ class Chain:
     def as_text(self, offset: int, remarks: Sequence[str] = ()) -> str:
         """A line for each table, so that the reply grows with the links and not with the paths."""
         graph = self._graph
+        is_whole = self._sides.keys() == {"upstream"} and self._depth is None
+        order = graph.whole_chain_order(self._distances) if is_whole else graph.load_order(self._distances, closed=True)
         lines = (
             f"{graph.names[table]} <- {', '.join(graph.named(self._sources[table]))}"
-            for table in graph.load_order(self._distances, closed=True)
+            for table in order
             if self._sources[table]
         )
         head = [self._totals(), *(self._ends() if offset == 0 else []), *self._notices]
@@ -78,11 +80,8 @@ class Chain:
                 ends = [t for t in self._sides[side] if t != self._table and onward[t] in ([], [t])]
                 ends = [end for end in ends if end not in self._open_ends.get(side, ())]
                 lines.append(f"{label}: {listed(graph.named(sorted(ends)), most=200)}" if ends else "")
-        cycles = {graph.unit_number[t] for t in self._distances if len(graph.units[graph.unit_number[t]]) > 1}
-        in_cycles = graph.named(
-            table for number in sorted(cycles) for table in graph.units[number] if table in self._distances
-        )
-        return [*lines, self._beyond_depth(), f"In a cycle: {listed(in_cycles, characters=500)}" if cycles else ""]
+        in_cycles = graph.named(table for cycle in graph.cycles for table in cycle if table in self._distances)
+        return [*lines, self._beyond_depth(), f"In a cycle: {listed(in_cycles, characters=500)}" if in_cycles else ""]
 
     def _beyond_depth(self) -> str:
         for side, tables in self._sides.items():

@@ -20,7 +20,7 @@ class Outline(NamedTuple):
     descriptions: dict[str, str]
     kinds: dict[str, str]
     sources: dict[str, list[str]]
-    units: list[Unit]  # Every table, in an order in which sources come before what they load.
+    waves: list[list[Unit]]  # Every table, as `Graph.waves` would give them.
 
 
 class Graph:
@@ -28,7 +28,8 @@ class Graph:
         """Given their outline, the readings are not looked at until an answer needs a link's place."""
         self._readings = readings
         self.outline = outline or _outline_of(readings)
-        self.names, self.descriptions, self.kinds, self.sources, self.units = self.outline
+        self.names, self.descriptions, self.kinds, self.sources, waves = self.outline
+        self.units = [unit for wave in waves for unit in wave]  # In load order.
         self.link_count = sum(map(len, self.sources.values()))
 
     @cached_property
@@ -77,6 +78,10 @@ class Graph:
         return _walk(self.targets, tables, depth)
 
     @cached_property
+    def cycles(self) -> list[Unit]:
+        return [unit for unit in self.units if len(unit) > 1]
+
+    @cached_property
     def unit_number(self) -> dict[str, int]:
         """Each table's place in `units`. Two tables with the same number are in one cycle."""
         return {table: number for number, unit in enumerate(self.units) for table in unit}
@@ -111,14 +116,18 @@ class Graph:
                 waves_through[table] = earlier + bool(unit)
         return [sorted(wave) for wave in waves]
 
+    def whole_chain_order(self, tables: Iterable[str]) -> list[str]:
+        """A quick `load_order`, for tables that are given with all their sources: their waves are the graph's own."""
+        numbers = sorted(set(map(self.unit_number.__getitem__, tables)))
+        return [table for number in numbers for table in self.units[number]]
+
     def load_order(self, tables: Collection[str], *, closed: bool = False) -> list[str]:
         return [table for wave in self.waves(tables, closed=closed) for unit in wave for table in unit]
 
     @cached_property
     def wave_of(self) -> dict[str, int]:
         """Every table, in load order, with its wave from 1."""
-        waves = self.waves(self.names, closed=True)
-        return {table: number for number, wave in enumerate(waves, 1) for unit in wave for table in unit}
+        return {table: number for number, wave in enumerate(self.outline.waves, 1) for unit in wave for table in unit}
 
 
 class _Keys(dict[str, str]):
@@ -147,20 +156,27 @@ def _outline_of(readings: Sequence[Reading]) -> Outline:
     sources = {table: sorted(set(stated.get(table, ()))) for table in names}
     if (link_count := sum(map(len, sources.values()))) > LINKS:
         raise UserError(f"The lineage has {link_count:,} links, and the limit is {LINKS:,}. Name fewer files.")
-    return Outline(names, descriptions, kinds, sources, _units(sources) if sources else [])
+    return Outline(names, descriptions, kinds, sources, _waves(sources) if sources else [])
 
 
-def _units(sources: Mapping[str, list[str]]) -> list[Unit]:
+def _waves(sources: Mapping[str, list[str]]) -> list[list[Unit]]:
     import rustworkx
 
-    tables = list(sources)
-    index = {table: number for number, table in enumerate(tables)}
-    graph: rustworkx.PyDiGraph[str, None] = rustworkx.PyDiGraph()
-    graph.add_nodes_from(tables)
-    graph.add_edges_from_no_data([(index[s], number) for number, each in enumerate(sources.values()) for s in each])
-    # The components come in reverse topological order.
-    components = rustworkx.strongly_connected_components(graph)
-    return [tuple(sorted(map(tables.__getitem__, members))) for members in reversed(components)]
+    def graph_of(units: list[Unit]) -> "rustworkx.PyDiGraph[Unit, None]":
+        index = {table: number for number, unit in enumerate(units) for table in unit}
+        pairs = ((index[source], number) for table, number in index.items() for source in sources[table])
+        graph: rustworkx.PyDiGraph[Unit, None] = rustworkx.PyDiGraph()
+        graph.add_nodes_from(units)
+        graph.add_edges_from_no_data([pair for pair in pairs if pair[0] != pair[1]])
+        return graph
+
+    units: list[Unit] = [(table,) for table in sources]
+    graph = graph_of(units)
+    if not rustworkx.is_directed_acyclic_graph(graph):
+        cycles = rustworkx.strongly_connected_components(graph)
+        units = [tuple(sorted(units[number][0] for number in members)) for members in cycles]
+        graph = graph_of(units)
+    return [sorted(map(units.__getitem__, wave)) for wave in rustworkx.topological_generations(graph)]
 
 
 def _walk(neighbours: Mapping[str, list[str]], starts: Iterable[str], depth: int | None) -> dict[str, int]:
