@@ -11,7 +11,7 @@ Nothing is quoted, so a bar within a cell is told by its position. A long list r
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice, pairwise
 
 from bearings.errors import UserError
@@ -27,8 +27,10 @@ def is_sap_list(text: str) -> bool:
     return _header_index(_head(text[:100_000].split("\n"))) is not None
 
 
-def sap_list_rows(file: str, lines: Iterable[str], *, padded: bool = False) -> Iterator[tuple[int, list[str]]]:
-    """The header, then each row, with its line number from 1. Totals are left out.
+def sap_list_rows(
+    file: str, lines: Iterable[str], *, padded: bool = False, on_total: Callable[[str], None] = lambda line: None
+) -> Iterator[tuple[int, list[str]]]:
+    """The header, then each row, with its line number from 1. Totals are left out, and passed to `on_total`.
 
     Cells lose the blanks around them unless `padded`. A list that is damaged or cut short is a `UserError`, raised
     where the fault is reached.
@@ -45,7 +47,7 @@ def sap_list_rows(file: str, lines: Iterable[str], *, padded: bool = False) -> I
     bars = [position for position, character in enumerate(header) if character == "|"]
     width = len(bars) - 1
     has_check_boxes = header[1 : bars[1]].isspace()  # SE16 gives them a nameless first column.
-    body = _row_lines(file, header, enumerate(chain(head[start + 1 :], rest), start + 2))
+    body = _row_lines(file, header, enumerate(chain(head[start + 1 :], rest), start + 2), on_total)
     for number, line in chain([(start + 1, header)], body):
         # Splitting is quicker than slicing, and also right where wide letters have shifted the bars.
         cells = line[1:-1].split("|")
@@ -63,7 +65,7 @@ def _head(lines: Iterable[str]) -> list[str]:
 
 
 def _header_index(head: Sequence[str]) -> int | None:
-    """The first line of the widest box that has columns: the boxes above the list are narrower, or undivided."""
+    """The first line of the list's first box. The boxes above it are narrower or undivided, and have other headings."""
     boxed = [
         index
         for index in range(1, len(head) - 1)
@@ -75,12 +77,21 @@ def _header_index(head: Sequence[str]) -> int | None:
     if not boxed:
         return None
     divided = [index for index in boxed if head[index].count("|") > 2]
-    return max(divided or boxed, key=lambda index: len(head[index - 1]))
+    widest = max(divided or boxed, key=lambda index: len(head[index - 1]))
+    # Each page, and each list that was appended, has the widths of its own values.
+    headings = set(filter(None, _stripped(head[widest])))
+    return next((index for index in divided or boxed if headings & set(_stripped(head[index]))), widest)
 
 
-def _row_lines(file: str, header: str, lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+def _stripped(line: str) -> list[str]:
+    return list(map(str.strip, line.split("|")))
+
+
+def _row_lines(
+    file: str, header: str, lines: Iterable[tuple[int, str]], on_total: Callable[[str], None]
+) -> Iterator[tuple[int, str]]:
     """The lines under the header, without rules, page titles, repeated headers and totals."""
-    has_margin = header[1] == " "
+    has_margin = header.startswith(("|  ", "| |"))
     has_rows = is_open = False  # A rule closes the rows above it.
     for number, line in lines:
         line = line.rstrip()
@@ -92,8 +103,10 @@ def _row_lines(file: str, header: str, lines: Iterable[tuple[int, str]]) -> Iter
             if line and is_open:
                 raise _damaged(file, number)
         elif _TOTAL.match(line) and (has_margin or (has_rows and not is_open)):
-            continue  # Elsewhere a star may be a value.
-        elif is_open or line != header:
+            on_total(line)  # Elsewhere a star may be a value.
+        elif not is_open and _stripped(line) == _stripped(header):
+            has_rows = False  # A new page.
+        else:
             is_open = True
             # An empty list has one cell that says so, in the user's language.
             if has_rows or line.count("|") != 2 or header.count("|") == 2:

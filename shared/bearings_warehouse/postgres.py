@@ -34,7 +34,7 @@ _ADVICE: dict[type[psycopg.Error], str] = {
             errors.NumericValueOutOfRange,
             errors.InvalidEscapeSequence,
         ),
-        "Correct the value in `where`.",
+        "Correct that value: it is in `where`, or else in what the view reads.",
     ),
 }
 # The role or the database may have set any of these otherwise.

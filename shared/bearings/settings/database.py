@@ -36,4 +36,4 @@ class DatabaseSettings(Section):
             return "the database" if re.search(r"(?i)\b(password|pwd) *=", self.url) else Path(self.url).name
         address, _, options = without_passwords(self.url).partition("://")[2].rpartition("@")[2].partition("?")
         named = re.search(r"(?:^|&)dbname=([^&]+)", options)
-        return unquote(named[1] if named else address.partition("/")[2]) or "postgres"
+        return unquote(named[1] if named else address.partition("/")[2]) or "default"

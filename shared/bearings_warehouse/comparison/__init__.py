@@ -49,7 +49,10 @@ def compare(
 
         written = Side(f"(SELECT {read_written} FROM {source.sql})", source.rows)
         stored = Side(f"(SELECT {read_stored} FROM {scratch.csv_rows(copy, len(plan.pairs) + 1)})", copied)
-        return report(plan, source, narrowing.text, find_differences(plan, written, stored, scratch))
+        nothing = ", ".join(f"NULL::TEXT AS c{pair.position}" for pair in plan.pairs)
+        blank = f"(SELECT {read_written} FROM (SELECT {nothing}))"
+        found = find_differences(plan, written, stored, blank, source.blank_rows, scratch)
+        return report(plan, source, narrowing.text, found)
 
 
 def _select(table: Table, columns: Sequence[Column]) -> str:

@@ -12,6 +12,7 @@ from bearings_warehouse.model import Kind
 from bearings_warehouse.scratch import Scratch
 
 _SAMPLE = 1_000
+_UNCLEAR = r"[-+ ]*[1-9]\d{0,2}[.,]\d{3}[- ]*"
 _SLASHED = r"^ *(\d\d?)[/-](\d\d?)[/-]\d{4}"
 # For each kind, the macros of canonical.sql that read a value of the extract, and one of the table.
 _READERS = {
@@ -60,7 +61,14 @@ class _Formats:
         if not (marked := self._sample(pairs, f"{has_mark} AND ({point} OR {comma})")):
             return "."
         if marks := self._sample(pairs, f"{has_mark} AND {point} <> {comma}", f"if({point}, '.', ',')"):
-            return mode(marks)
+            mark, unclear = mode(marks), [value.strip() for value in marked if re.fullmatch(_UNCLEAR, value)]
+            # Against the setting, a few odd cells must not decide how the many are read.
+            if numbers and numbers[-3] != mark and len(unclear) * 2 > len(marked):
+                raise UserError(
+                    f"The numbers of {self._extract.file} contradict `database.numbers`, {numbers}: some have "
+                    f"'{mark}' before their decimals, so {unclear[0]} is ambiguous. Correct the file or the setting."
+                )
+            return mark
         if numbers:
             return numbers[-3]
         raise UserError(
@@ -83,6 +91,8 @@ class _Formats:
         return None
 
     def is_flag(self, pair: Pair) -> bool:
+        if pair.position in self._extract.typed:
+            return False
         return all(re.fullmatch(r"\s*[Xx]\s*", value) for value in self._sample([pair], "trim(value) <> ''"))
 
     def _sample(self, pairs: Sequence[Pair], condition: str, shown: str = "value") -> list[str]:

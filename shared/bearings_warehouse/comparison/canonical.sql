@@ -28,7 +28,8 @@ END;
 CREATE MACRO other_mark(mark) AS CASE mark WHEN '.' THEN ',' ELSE '.' END;
 CREATE MACRO whole_part(groupers) AS '(?:\d+|[1-9]\d{0,2}(?:[' || groupers || ']\d{3})+)';
 CREATE MACRO unsigned_form(mark) AS
-    '(?:' || whole_part(other_mark(mark) || ' ''\x{a0}\x{202f}') || '(?:[' || mark || ']\d*)?|[' || mark || ']\d+)';
+    '(?:(?:' || whole_part(other_mark(mark)) || '|' || whole_part(' ''\x{a0}\x{202f}') || ')'
+    || '(?:[' || mark || ']\d*)?|[' || mark || ']\d+)';
 CREATE MACRO number_form(mark) AS '[-+\x{2212}]? *' || unsigned_form(mark) || '|' || unsigned_form(mark) || ' *[-+]';
 CREATE MACRO usual_form(mark) AS whole_part(other_mark(mark)) || '[' || mark || ']\d+';
 CREATE MACRO with_point(x, mark) AS replace(replace(x, other_mark(mark), ''), mark, '.');
@@ -73,8 +74,9 @@ END;
 
 -- SAP prints a float with 17 digits, 1,0000000000000001E-01, where a database prints the fewest that mean it: 0.1.
 CREATE MACRO written_float(x, mark) AS CASE
-    WHEN fits(x, ' *-?[1-9][.,]\d{16}E[-+][0-2]?\d\d *')
-        THEN expanded(regexp_replace(replace(x, ',', '.')::DOUBLE::TEXT, '^[^e]*$', '\0e0'))
+    WHEN fits(x, ' *-?[1-9][.,]\d{16}E[-+][0-2]?\d\d *| *[1-9][.,]\d{16}E[-+][0-2]?\d\d- *') THEN expanded(
+        regexp_replace(regexp_replace(replace(trim(x), ',', '.'), '(.*)-$', '-\1')::DOUBLE::TEXT, '^[^e]*$', '\0e0')
+    )
     ELSE written_decimal(x, mark)
 END;
 
@@ -114,7 +116,7 @@ CREATE MACRO moment_form() AS
     '(\d{8}|\d{4}[./-]\d\d?[./-]\d\d?|\d\d?[./-]\d\d?[./-]\d{4})'
     || '(?:[ T]*(' || clock_form() || ') ?(Z|[-+]\d\d(?::?\d\d)?)?)?';
 CREATE MACRO in_utc(moment, zone) AS CASE
-    WHEN zone = '' THEN moment
+    WHEN zone = '' AND NOT ends_with(moment, ' 24:00:00') THEN moment
     ELSE left(try_cast(left(moment, 19) || zone AS TIMESTAMPTZ)::TEXT, 19) || substr(moment, 20)
 END;
 CREATE MACRO any_moment(x, month_first) AS CASE

@@ -13,6 +13,7 @@ from bearings.errors import UserError
 from bearings_warehouse.comparison.columns import Pair, Plan
 from bearings_warehouse.comparison.hints import hints_for
 from bearings_warehouse.comparison.joining import Census, join_rows, number_rows
+from bearings_warehouse.extracts.model import BlankRows
 from bearings_warehouse.model import Kind
 from bearings_warehouse.scratch import Scratch
 
@@ -45,6 +46,7 @@ class ColumnDifference:
 class Differences:
     extract: Census
     table: Census
+    blank_rows: int = 0  # Those of the extract's that are data.
     missing: int = 0
     extra: int = 0
     changed: int = 0
@@ -54,7 +56,10 @@ class Differences:
     lookalikes: list[ColumnDifference] = field(default_factory=list)  # Where missing rows differ from extra ones.
 
 
-def find_differences(plan: Plan, extract: Side, table: Side, scratch: Scratch) -> Differences:
+def find_differences(
+    plan: Plan, extract: Side, table: Side, blank: str, blank_rows: BlankRows, scratch: Scratch
+) -> Differences:
+    """`blank` is SQL for one row of the extract with nothing in it."""
     scratch.report(f"comparing {extract.rows:,} rows")
     found = _cancel_identical_rows(plan, extract, table, scratch)
     [(left_e, left_t)] = scratch.run("SELECT count(*) FILTER (in_e), count(*) FILTER (NOT in_e) FROM unmatched")
@@ -65,7 +70,8 @@ def find_differences(plan: Plan, extract: Side, table: Side, scratch: Scratch) -
             f"The rows do not add up: {found.extract.rows} of the extract's {extract.rows} were compared, and "
             f"{found.table.rows} of the table's {table.rows}. Look for rows with too many cells, and export again."
         )
-    if left_e or left_t:
+    found.blank_rows = _add_blank_rows(plan, blank, blank_rows, scratch)
+    if left_e or left_t or found.blank_rows:
         scratch.report("looking into the differences")
         _explain(plan, found, scratch)
         _add_sums([*found.columns[:DETAILED_COLUMNS], *found.lookalikes[:DETAILED_COLUMNS]], table, scratch)
@@ -94,6 +100,18 @@ def _cancel_identical_rows(plan: Plan, extract: Side, table: Side, scratch: Scra
         )
     """)
     return Differences(extract_census, table_census)
+
+
+def _add_blank_rows(plan: Plan, blank: str, blank_rows: BlankRows, scratch: Scratch) -> int:
+    """One that may be a leftover is data only if the table has it too, as is any where a key cannot be blank."""
+    if not (most := blank_rows.certain + blank_rows.possible):
+        return 0
+    columns = ", ".join(pair.sql for pair in plan.pairs)
+    [(stored,)] = scratch.run(f"SELECT count(*) FROM unmatched SEMI JOIN {blank} USING ({columns}) WHERE NOT in_e")
+    is_storable = not plan.has_primary_key or all(pair.column.kind is Kind.TEXT for pair in plan.keys)
+    count: int = max(min(stored, most), blank_rows.certain if is_storable else 0)
+    scratch.run(f"INSERT INTO unmatched SELECT true, {columns} FROM {blank}, range({count})")
+    return count
 
 
 def _explain(plan: Plan, found: Differences, scratch: Scratch) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from itertools import takewhile
 
@@ -18,13 +19,15 @@ _LIST_CHARACTERS = 500
 
 
 def report(plan: Plan, extract: Extract, conditions: str, found: Differences) -> Comparison:
+    blanks_skipped = extract.blank_rows.certain + extract.blank_rows.possible - found.blank_rows
+    notes = [*extract.notes, *([f"Skipped {counted(blanks_skipped, 'blank row')}"] if blanks_skipped else [])]
+    extract = replace(extract, rows=extract.rows + found.blank_rows, notes=notes)
     counts = extract.rows, found.missing, found.extra, found.changed
     rows = counted(extract.rows, "row")
     scope = [*_key_lines(plan, found), *_scope_lines(plan, extract, conditions)]
     if found.missing or found.extra or found.changed:
         headline = f"differs: {found.missing} missing, {found.extra} extra, {found.changed} changed of {rows}"
-        doubts = [extract.doubt] if extract.doubt and found.extra else []
-        return Comparison("differs", *counts, headline, (*_difference_lines(plan, found), *doubts, *scope))
+        return Comparison("differs", *counts, headline, (*_difference_lines(plan, found), *scope))
     if gaps := list(_gaps(plan, extract, conditions)):
         agreed = f"{rows} {'agrees' if extract.rows == 1 else 'agree'}, but " if extract.rows else ""
         return Comparison("partial", *counts, f"partial: {agreed}{'; '.join(gaps)}", tuple(scope))
@@ -34,6 +37,8 @@ def report(plan: Plan, extract: Extract, conditions: str, found: Differences) ->
 def _gaps(plan: Plan, extract: Extract, conditions: str) -> Iterator[str]:
     if not extract.rows:
         yield "the extract is empty"
+    if extract.unread:
+        yield f"there may be data in {listed(extract.unread, 3, 200)}"
     if plan.unpaired:
         yield f"the table has no column for {listed(plan.unpaired, 5, 200)}"
     if plan.left_out:
@@ -52,6 +57,9 @@ def _difference_lines(plan: Plan, found: Differences) -> Iterator[str]:
             yield f"{title}{f', the first {len(rows)}' if count > len(rows) else ''}:"
             ordered = [*plan.keys, *(pair for pair in plan.pairs if pair not in plan.keys)]
             yield from (f"  {_row(ordered, [row[plan.pairs.index(pair)] for pair in ordered])}" for row in rows)
+    key_positions = [plan.pairs.index(key) for key in plan.keys]
+    if key_positions and any(any(row) and not any(row[at] for at in key_positions) for row in found.missing_rows):
+        yield "Hint: a missing row with no key may be a total. Export without totals."
     if found.lookalikes:
         yield f"Missing rows resemble extra ones, but for {'the spelling of their keys' if plan.keys else 'these'}:"
         yield from _column_lines(found.lookalikes, [])
@@ -95,11 +103,14 @@ def _scope_lines(plan: Plan, extract: Extract, conditions: str) -> Iterator[str]
     for title, names in (
         ("Only in the extract (pair them in `columns`)", plan.unpaired),
         ("Only in the table", [column.name for column in plan.definition.columns if column not in compared]),
+        ("Not read, though it may be data", extract.unread),
         ("Left out by `columns`", plan.left_out),
         ("Ignored by `ignore_columns`", plan.ignored),
     ):
         if names:
             yield f"{title}: {listed(names, 50, _LIST_CHARACTERS)}"
+    if extract.notes:
+        yield f"{extract.file}: {'. '.join(extract.notes)}."
     table = plan.definition.table.qualified_name + (f" where {conditions}" if conditions else "")
     keys = listed([pair.column.name for pair in plan.keys])
     method = f"by the key {keys}" if keys else "as whole rows; with `keys`, a changed row is told from a missing one"

@@ -11,11 +11,13 @@ _LINE_END = re.compile(r"\r\n?|\n")
 class Dialect:
     """SAP writes quotes as they stand, and Excel doubles them. So a cell is quoted only if it is so from end to end."""
 
-    def __init__(self, separator: str, *, quotes_all: bool) -> None:
+    def __init__(self, separator: str, *, quotes_all: bool = False, quotes_none: bool = False) -> None:
         self.separator = separator
         self.is_tab = separator == "\t"  # SAP's tab text leaves out the blank cells at the end of a row.
         # There `"Alpha"` is a name in quotes, since nothing in it would have made Excel add them.
         needs_quotes = r'(?="|[^"]*(?:[\t\r\n,;]|""))' if self.is_tab and not quotes_all else ""
+        if quotes_none:
+            needs_quotes = "(?!)"
         inside = rf"[^{separator}\r\n]"
         opening, closing = rf'"(?<!{inside}"){needs_quotes}', rf'"(?!{inside})'
         quoted = rf'{opening}((?:[^"]++|"")*+){closing}'
@@ -24,6 +26,7 @@ class Dialect:
         self._quoted_in_line = re.compile(rf'{opening}(?:[^"\r\n]++|"")*+{closing}'.encode())
 
     def rows(self, text: str) -> Iterator[Row]:
+        text = text.removesuffix("\n").removesuffix("\r")
         if not self._opening.search(text):
             yield from (line.split(self.separator) for line in _LINE_END.split(text))
             return

@@ -24,11 +24,18 @@ def read_parquet(file: Path, target_kind: TargetKind, scratch: Scratch) -> Extra
     except duckdb.Error as error:
         cause = cause_of(error).replace(str(copy), file.name)
         raise UserError(f"{file.name} is cut short or damaged ({cause}). Export or copy it again.") from None
-    find_header(file.name, [names], target_kind)
+    header = find_header(file.name, [names], target_kind)
     kinds = list(map(kind_of, types))
     columns = ", ".join(
-        f"{f'hex(#{position + 1})' if kind is Kind.BYTES else as_text(f'#{position + 1}')} AS c{position}"
-        for position, kind in enumerate(kinds)
+        f"{_text_of(f'#{position + 1}', kind, target)} AS c{position}"
+        for position, (kind, target) in enumerate(zip(kinds, header.kinds, strict=True))
     )
-    typed = {position for position, kind in enumerate(kinds) if kind.is_number}
+    typed = {position for position, kind in enumerate(kinds) if kind.is_number or kind is Kind.BOOLEAN}
     return Extract(file.name, headings_of(names), rows, f"(SELECT {columns} FROM {source})", typed)
+
+
+def _text_of(column: str, kind: Kind, target: Kind | None) -> str:
+    if kind is not Kind.BYTES:
+        return as_text(column)
+    # Older writers store text as bytes.
+    return f"hex({column})" if target in (Kind.BYTES, Kind.UUID) else f"coalesce(try(decode({column})), {column}::TEXT)"

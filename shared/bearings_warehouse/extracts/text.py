@@ -3,7 +3,7 @@
 import codecs
 import io
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import chain, islice
@@ -11,9 +11,19 @@ from pathlib import Path
 
 from bearings.errors import UserError
 from bearings.text import decode
+from bearings.wording import counted
 from bearings_tables.sap_list import is_sap_list, sap_list_rows
 from bearings_warehouse.extracts.dialect import Dialect
-from bearings_warehouse.extracts.model import HEAD_ROWS, Copy, Extract, TargetKind, copied, find_header, header_score
+from bearings_warehouse.extracts.model import (
+    HEAD_ROWS,
+    BlankRows,
+    Copy,
+    Extract,
+    TargetKind,
+    copied,
+    find_header,
+    header_score,
+)
 from bearings_warehouse.scratch import Scratch
 
 _BLOCK_BYTES = 2**18
@@ -33,11 +43,16 @@ def read_text(file: Path, target_kind: TargetKind, scratch: Scratch) -> Extract:
                     "Export it as text, or save it as .xlsx in Excel."
                 )
             read = _read_list if is_sap_list(first) else _read_delimited
-            return read(file.name, first, blocks, target_kind, scratch)
+            extract = read(file.name, first, blocks, target_kind, scratch)
     except UnicodeError:
         raise UserError(
             f"{file.name} begins as {encoding} text, but is cut short or damaged further on. Export or copy it again."
         ) from None
+    return extract if encoding.startswith("utf") else _noted(extract, f"It is not Unicode, and was read as {encoding}")
+
+
+def _noted(extract: Extract, note: str) -> Extract:
+    return replace(extract, notes=[*extract.notes, note])
 
 
 def _encoding(file: Path) -> str:
@@ -70,10 +85,25 @@ def _blocks(file: Path, encoding: str) -> Generator[bytes, None, None]:
 
 
 def _read_list(file: str, first: str, blocks: Iterator[bytes], target_kind: TargetKind, scratch: Scratch) -> Extract:
-    texts = chain([first], map(bytes.decode, blocks))
-    rows = (row for _, row in sap_list_rows(file, chain.from_iterable(io.StringIO(x, newline="") for x in texts)))
-    header = find_header(file, [next(rows)], target_kind)
-    return copied(file, header, ",", scratch, lambda copy: copy.add_rows(rows, may_be_short=False))
+    lines = chain.from_iterable(io.StringIO(text, newline="") for text in chain([first], map(bytes.decode, blocks)))
+    totals: list[str] = []
+    rows = (row for _, row in sap_list_rows(file, lines, padded=True, on_total=totals.append))
+    headings = next(rows)
+    header = find_header(file, [list(map(str.strip, headings))], target_kind)
+    unpadders = list(map(_unpadder, headings))
+    cells = ([unpad(cell) for unpad, cell in zip(unpadders, row, strict=True)] for row in rows)
+    extract = copied(file, header, ",", scratch, lambda copy: copy.add_rows(cells))
+    # A list has no leftovers: each of its blank rows is data.
+    extract = replace(extract, blank_rows=BlankRows(certain=extract.blank_rows.certain + extract.blank_rows.possible))
+    return _noted(extract, f"Skipped {counted(len(totals), 'line')} of totals") if totals else extract
+
+
+def _unpadder(heading: str) -> Callable[[str], str]:
+    """A heading is aligned as its column is. Spaces that begin a cell are its own, but for those of the alignment."""
+    indent = len(heading) - len(heading.lstrip())
+    if indent and not heading.endswith(" "):
+        return str.strip
+    return lambda cell: (cell[:indent].lstrip(" ") + cell[indent:]).rstrip(" ")
 
 
 def _read_delimited(
@@ -83,23 +113,25 @@ def _read_delimited(
         return max(header_score(row, target_kind) for row in islice(dialect.rows(first), HEAD_ROWS))
 
     dialect = max((Dialect(separator, quotes_all=first.startswith('"')) for separator in _SEPARATORS), key=score)
-    first_rows = list(dialect.rows(first))
-    header = find_header(file, first_rows[:HEAD_ROWS], target_kind)
+    header = find_header(file, list(islice(dialect.rows(first), HEAD_ROWS)), target_kind)
+    if dialect.is_tab and header.has_margin and not first.startswith('"'):  # SAP's own, in which nothing is quoted.
+        dialect = Dialect("\t", quotes_none=True)
+    layout = {"may_be_short": dialect.is_tab, "has_gaps": dialect.is_tab and header.has_margin}
     last = first.encode()
 
     def fill(copy: Copy) -> None:
         nonlocal last
-        copy.add_rows(first_rows[header.number + 1 :], may_be_short=dialect.is_tab)
+        copy.add_rows(islice(dialect.rows(first), len(header.above) + 1, None), **layout)
         for last in blocks:
             lines = last.replace(b"\r\n", b"\n") if b"\r" in last else last
             if rows := dialect.count_plain_rows(lines, header.cells):
                 copy.add_lines(lines, rows)
             else:
-                copy.add_rows(dialect.rows(last.decode()), may_be_short=dialect.is_tab)
+                copy.add_rows(dialect.rows(last.decode()), **layout)
 
     extract = copied(file, header, dialect.separator, scratch, fill)
     if last.endswith((b"\n", b"\r")):
         return extract
     if dialect.ends_within_a_row(last.decode(), len(header.cells)):
         raise UserError(f"{file} is cut short: it ends in the middle of a row. Export or copy it again.")
-    return replace(extract, doubt=f"{file} does not end with a line break, so it may be cut short.")
+    return _noted(extract, "It does not end with a line break, so it may be cut short")

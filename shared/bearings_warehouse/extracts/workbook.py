@@ -2,11 +2,11 @@
 
 import datetime
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice, repeat
+from dataclasses import replace
+from itertools import chain, islice, product, repeat
 from pathlib import Path
 
 from bearings.errors import UserError
-from bearings.wording import listed
 from bearings_tables import Sheet, read_workbook
 from bearings_warehouse.extracts.model import (
     HEAD_ROWS,
@@ -25,53 +25,49 @@ _MOST_CELLS = 40_000_000
 
 def read_sheet(file: Path, target_kind: TargetKind, scratch: Scratch) -> Extract:
     scratch.report(f"reading {file.name}")
-    sheet = _only_sheet(file, target_kind)
-    width = max(map(len, sheet.rows))
-    if width * len(sheet.rows) > _MOST_CELLS:
-        raise UserError(f"{sheet.place} spans over {_MOST_CELLS:,} cells. Delete stray cells, or export it as text.")
-    header = find_header(file.name, [_widened(row, width) for row in sheet.rows[:HEAD_ROWS]], target_kind)
-    rows = islice(_exact_rows(file, sheet, header.kinds), header.number + 1, None)
-    return copied(file.name, header, ",", scratch, lambda copy: copy.add_rows(rows, may_be_short=False))
-
-
-def _only_sheet(file: Path, target_kind: TargetKind) -> Sheet:
-    """Rows that go on in a second sheet must not be passed over."""
     sheets = [sheet for sheet in read_workbook(file).sheets if sheet.rows]
     if not sheets:
         raise UserError(f"{file.name} is empty. Export it again.")
-    scores = [max(header_score(row, target_kind) for row in sheet.rows[:HEAD_ROWS]) for sheet in sheets]
-    best = sheets[scores.index(max(scores))]
-    width = max(map(len, best.rows))
-    alike = [
-        sheet.name
-        for sheet, score in zip(sheets, scores, strict=True)
-        if score == max(scores) or max(map(len, sheet.rows)) == width
-    ]
-    if len(alike) > 1:
-        raise UserError(f"{file.name} has rows in several sheets: {listed(alike)}. Keep one, or export it as text.")
-    return best
+    sheet = max(sheets, key=lambda sheet: max(header_score(row, target_kind) for row in sheet.rows[:HEAD_ROWS]))
+    width = max(map(len, sheet.rows))
+    if width * len(sheet.rows) > _MOST_CELLS:
+        raise UserError(f"{sheet.place} spans over {_MOST_CELLS:,} cells. Delete stray cells, or export it as text.")
+    rows = _stored_texts(sheet, width)
+    header = find_header(file.name, rows[:HEAD_ROWS], target_kind)
+    body = islice(_exact_rows(file, sheet, rows, header.kinds), len(header.above) + 1, None)
+    extract = copied(file.name, header, ",", scratch, lambda copy: copy.add_rows(body, has_gaps=True))
+    others = [other for other in sheets if other is not sheet]
+    unread = [f"the sheet {other.name}" for other in others if any(map(header.could_be_data, other.rows))]
+    notes = [f"Only the sheet {sheet.name} was read"] if others else []
+    return replace(extract, notes=[*extract.notes, *notes], unread=[*extract.unread, *unread])
 
 
-def _exact_rows(file: Path, sheet: Sheet, kinds: Sequence[Kind | None]) -> Iterator[Row]:
+def _stored_texts(sheet: Sheet, width: int) -> list[list[str]]:
+    """A merged range holds its value once, and a cell with an error must not pass for a blank one."""
+    rows = [[*row, *[""] * (width - len(row))] for row in sheet.rows]
+    for top, left, bottom, right in sheet.cells.merged:
+        for down, across in product(range(top, min(bottom + 1, len(rows))), range(left, min(right + 1, width))):
+            if (down, across) != (top, left):
+                rows[down][across] = ""
+    for (down, across), fault in sheet.cells.faults.items():
+        if across < width:
+            rows[down][across] = fault
+    return rows
+
+
+def _exact_rows(file: Path, sheet: Sheet, rows: list[list[str]], kinds: Sequence[Kind | None]) -> Iterator[Row]:
     from python_calamine import CalamineWorkbook
 
     with file.open("rb") as stream:
         stored = CalamineWorkbook.from_filelike(stream).get_sheet_by_name(sheet.name)
-    left, faults = (stored.start or (0, 0))[1], sheet.cells.faults
-    for top, (texts, values) in enumerate(zip(sheet.rows, chain(stored.iter_rows(), repeat(())), strict=False)):
-        row = _widened(texts, len(kinds))
+    left = (stored.start or (0, 0))[1]
+    for row, values in zip(rows, chain(stored.iter_rows(), repeat(())), strict=False):
         for position, value in zip(range(left, len(kinds)), values, strict=False):
             if isinstance(value, float) and not (value.is_integer() and abs(value) < 1e21):
                 row[position] = _in_full(value, kinds[position])
             elif isinstance(value, datetime.datetime) and value.time() != datetime.time():
                 row[position] = value.isoformat(" ")
-        if faults:  # A cell with an error must not pass for a blank one.
-            row = [faults.get((top, position), text) for position, text in enumerate(row)]
         yield row
-
-
-def _widened(row: Row, width: int) -> list[str]:
-    return [*row, *[""] * (width - len(row))]
 
 
 def _in_full(value: float, kind: Kind | None) -> str:

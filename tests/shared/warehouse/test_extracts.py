@@ -2,10 +2,13 @@
 
 import codecs
 import datetime
+import io
 
+import openpyxl
 import pytest
 
 from bearings.errors import UserError
+from bearings.tools.call import Call
 from tests.shared.warehouse import forms
 
 ROWS = [["ID", "NAME", "AMOUNT"], [1, '"Ромашка" ООО', 1.234], [2, "#2", None]]
@@ -80,7 +83,7 @@ def test_in_tab_text_a_name_keeps_its_quotes(duck):
         ('39000;name 39000;"a\r\n1;2;3"', "a\r\n1;2;3"),
         ('39000;name 39000;5" disk', '5" disk'),
         ("39000;name 39000;Счёт", "Счёт"),
-        ("39000;name 39000;\r\n;;\r\n\r\nid;name;note", ""),
+        ("39000;name 39000;\r\n\r\nid;name;note", ""),
         ("39000;name 39000;" + "x" * 3_000_000, "x" * 3_000_000),
     ],
     ids=["quoted", "line break", "stray quote", "first Cyrillic", "no data", "long cell"],
@@ -128,8 +131,6 @@ def test_a_cut_that_cannot_be_proven_is_suspected(loaded):
 
 
 def test_a_file_that_changes_meanwhile_gets_no_verdict(long, tmp_path):
-    from bearings.tools.call import Call
-
     file = tmp_path / "growing.csv"
     file.write_text(long_text(), encoding="utf-8", newline="")
     with pytest.raises(UserError, match="changed while it was read"):
@@ -152,7 +153,78 @@ def test_an_error_in_a_workbook_is_no_blank(loaded, cell):
     assert comparison.changed == 1
 
 
-def test_rows_in_a_second_sheet_are_not_passed_over(loaded):
-    for more in (ROWS, [[3, "c", 3]]):
-        with pytest.raises(UserError, match="several sheets"):
-            loaded.compare(forms.workbook(ROWS, more))
+def sap_list(header, *rows):
+    rule = "-" * len(header)
+    return "\n".join([rule, header, rule, *rows, rule, ""])
+
+
+def merged_workbook():
+    book, file = openpyxl.load_workbook(io.BytesIO(forms.workbook([["K", "V"], ["a", "b"], ["c"]]))), io.BytesIO()
+    book.active.merge_cells("B2:B3")
+    book.save(file)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("content", "right", "wrong"),
+    [
+        pytest.param("K;V\n;\na;b\n", "('', ''), ('a', 'b')", "('a', 'b')", id="initial row"),
+        pytest.param(
+            sap_list("|K|V|", "|a|b|", "| | |"), "('', NULL), ('a', 'b')", "('a', 'b')", id="initial in a list"
+        ),
+        pytest.param(
+            "K;V\na;b\n;\n\n", "('', ''), ('a', 'b')", "('', ''), ('', ''), ('a', 'b')", id="initial row last"
+        ),
+        pytest.param(sap_list("|K|V    |", "|a|  b  |"), "('a', '  b')", "('a', 'b')", id="leading spaces"),
+        pytest.param(
+            sap_list("|K|V|", "|a|b|") + sap_list("|K|V  |", "|c|ddd|"),
+            "('a', 'b'), ('c', 'ddd')",
+            "('c', 'ddd')",
+            id="two lists",
+        ),
+        pytest.param(
+            sap_list("|K|V|", "|a|b|") + sap_list("|K|V|", "|*|c|"), "('a', 'b'), ('*', 'c')", "('a', 'b')", id="star"
+        ),
+        pytest.param(sap_list("| K |V|", "| a |b|", "|*  |c|"), "('a', 'b'), ('*', 'c')", "('a', 'b')", id="no margin"),
+        pytest.param(
+            'List\t1\n\n\tK\tV\n\t"a\t"A, B"\nList\t2\n\n\tK\tV\n\tc\t5"\n',
+            """('"a', '"A, B"'), ('c', '5"')""",
+            """('"a', 'A, B'), ('c', '5"')""",
+            id="pages and quotes of tab text",
+        ),
+        pytest.param(merged_workbook(), "('a', 'b'), ('c', NULL)", "('a', 'b'), ('c', 'b')", id="merged cells"),
+    ],
+)
+def test_what_looks_like_layout_may_be_data(duck, content, right, wrong):
+    for rows, result in ((right, "match"), (wrong, "differs")):
+        duck.run(f"CREATE OR REPLACE TABLE t (k varchar, v varchar); INSERT INTO t VALUES {rows}")
+        comparison = duck.compare(content)
+        assert comparison.result == result, comparison.details
+
+
+@pytest.mark.parametrize(
+    ("content", "part"),
+    [
+        (f"3;c;3\n{PLAIN}", "1 row above the header (3 | c | 3)"),
+        (f"ID;NAME\n3;c\n{PLAIN}", "2 rows above the header (ID | NAME)"),
+        (forms.workbook(ROWS, [[3, "c"]]), "the sheet Sheet1"),
+    ],
+    ids=["sorted", "appended", "second sheet"],
+)
+def test_what_is_not_read_and_may_be_data_forbids_a_match(loaded, content, part):
+    assert loaded.compare(content).headline == f"partial: 2 rows agree, but there may be data in {part}"
+
+
+def test_what_is_skipped_is_accounted_for(loaded):
+    text = f"Sales\n{PLAIN}\ufeffID;NAME;AMOUNT\n;;"
+    assert loaded.compare(text).details[0] == (
+        "extract.txt: Skipped 2 lines of titles and repeated headers. "
+        "It does not end with a line break, so it may be cut short. Skipped 1 blank row."
+    )
+
+
+def test_parquet_has_a_true_null_and_may_store_text_as_bytes(duck, tmp_path):
+    duck.run("CREATE TABLE t AS SELECT 'ё' AS name, false AS flag")
+    content = forms.parquet([["name", "flag"], ["ё".encode(), None]], ["blob", "boolean"], tmp_path / "made.parquet")
+    details = duck.compare(content, keys=["name"]).details
+    assert details[0] == "flag: 1 differs"

@@ -50,6 +50,7 @@ BOTH = {
         [
             ("0.1", "0,1"),
             ("0.1", "1,0000000000000001E-01"),
+            ("-0.1", "1,0000000000000001E-01-"),
             ("1e20", "100000000000000000000"),
             ("-1.5e-7", "0,00000015-"),
             ("NaN", "NaN"),
@@ -132,6 +133,7 @@ BOTH = {
             ("2026-01-31 23:59:59", "20260131235959"),
             ("2026-01-31 23:59:59", "20.260.131.235.959"),
             ("2026-01-31 23:59:59.123", "20.260.131.235.959,1230000"),
+            ("2026-02-01 00:00:00", "20260131240000"),
             ("2026-01-31 08:30:00", "31.01.2026 8:30"),
             ("2026-01-31 00:00:00", "31.01.2026"),
             (None, "0"),
@@ -228,9 +230,15 @@ def test_ambiguous_numbers_are_refused_until_the_setting_settles_them(duck, numb
     assert changed_rows(duck, "decimal(9,3)", [(value, "1.234"), ("5", "5")], numbers=numbers).result == "match"
 
 
-def test_one_number_far_down_settles_the_format_whatever_the_setting(duck):
-    cases = [*[("1.234", "1.234")] * 3_000, ("1234.5", "1,234.5")]
-    assert changed_rows(duck, "decimal(9,3)", cases, numbers="1.234,56").result == "match"
+def test_one_number_far_down_settles_the_format_but_not_against_the_setting(duck):
+    cases = [*[("1.234", "1.234")] * 3_000, ("31.12", "31.12")]
+    assert changed_rows(duck, "decimal(9,3)", cases).result == "match"
+    with pytest.raises(UserError, match=r"contradict `database\.numbers`"):
+        changed_rows(duck, "decimal(9,3)", cases, numbers="1.234,56")
+
+
+def test_a_file_that_shows_its_format_needs_no_setting_to_agree(duck):
+    assert changed_rows(duck, "decimal(9,3)", [("1234.567", "1 234,567")], numbers="1,234.56").result == "match"
 
 
 def test_slashed_dates_must_show_their_order(duck):

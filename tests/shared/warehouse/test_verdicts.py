@@ -106,6 +106,7 @@ def test_a_row_that_reads_like_the_header_may_be_data(duck):
 def test_one_column_with_nulls(target):
     target.run("CREATE TABLE t (a varchar); INSERT INTO t VALUES ('x'), (NULL), ('\\.')")
     assert target.compare("a\nx\n\\.\n").headline == "differs: 0 missing, 1 extra, 0 changed of 2 rows"
+    assert target.compare("a\nx\n\n\\.\n").headline == "match: 3 rows"
 
 
 def test_keys_that_lost_their_zeros_are_recognized(duck):
