@@ -47,7 +47,7 @@ class _Step:
 
     def reads_lasting(self, table: str) -> bool:
         is_unnamed = GAP in table or re.fullmatch(r"[#@:][^.]*|inserted|deleted|", key_of(table))
-        return not is_unnamed and key_of(table) not in self.temporaries
+        return not is_unnamed and table in (*self.reads, self.target) and key_of(table) not in self.temporaries
 
 
 def details_of(source: LineageSource, reading: Reading, table: str) -> Details:

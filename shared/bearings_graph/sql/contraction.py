@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 
 from bearings.names import key_of
 from bearings_graph.sql.facts import (
+    DYNAMIC,
     GAP,
     OWN_TABLE,
     Branch,
@@ -14,6 +15,7 @@ from bearings_graph.sql.facts import (
     CallSite,
     Definition,
     Flow,
+    Needs,
     Node,
     Note,
     Routine,
@@ -92,7 +94,7 @@ class _Contraction:
         self._script = Script()
         self._rows: Versions[set[Node] | None] = Versions()  # None where a temp table has been dropped.
         self._flows: dict[object, Flow] = {}  # By statement and target, since a loop repeats them.
-        self._routines: dict[Routine, bool] = {}  # Whether each needs its caller.
+        self._routines: dict[Routine, Needs] = {}
         self._read_empty: dict[Variable, int] = {}  # The line that has read each temp table while it was empty.
         self._statement: Statement
 
@@ -100,7 +102,7 @@ class _Contraction:
         self._statement, routine = statement, statement.place.routine
         self._script.has_other_work |= bool(_OTHER_WORK.fullmatch(statement.tokens[0].text))
         if routine.tokens and routine not in self._routines:
-            self._routines[routine] = False
+            self._routines[routine] = ""
             self._script.has_other_work |= not has(routine.tokens[:4], "TEMP", "TEMPORARY")
         for effect in statement.effects:
             if isinstance(effect, Call):
@@ -114,21 +116,23 @@ class _Contraction:
 
     def result(self) -> Script:
         self._script.flows = list(self._flows.values())
-        for routine, needs_caller in self._routines.items():
+        for routine, needs in self._routines.items():
             if routine.caller:
                 self._script.inlined.add(routine.name)
             else:
-                text = source_of(routine.tokens) if needs_caller or routine.parameters else ""
-                self._script.routines.append(Definition(routine.name, text, needs_caller))
+                text = source_of(routine.tokens) if needs or routine.parameters else ""
+                self._script.routines.append(Definition(routine.name, text, needs))
         return self._script
 
     def _note(self, note: Note) -> None:
         statement, owner = self._statement, self._statement.place.routine.owner
-        if note.kind == "unread" and note.routine and owner in self._routines:
-            self._routines[owner] = True
-        inside = f", in {statement.place.routine.name}" if statement.place.routine.name != owner.name else ""
-        text = f"{note.text}{inside}: {statement.excerpt}" if note.kind in ("unread", "mention") else note.text
-        self._script.notes.add(note._replace(text=text, line=statement.line))
+        if note.kind == "unread" and note.routine and self._routines.get(owner, "rows") != "rows":
+            self._routines[owner] = "strings" if note.text == DYNAMIC else "rows"
+        if statement.place.routine.name != owner.name:  # Its line is that of the call.
+            note = note._replace(text=f"{note.text}, in {statement.place.routine.name}")
+        elif note.kind in ("unread", "mention", "call"):
+            note = note._replace(text=f"{note.text}: {statement.excerpt}")
+        self._script.notes.add(note._replace(line=statement.line))
 
     def _report(self, reason: str, *, needs_caller: bool = False) -> None:
         self._note(Note("unread", reason, routine=self._statement.place.routine.owner.name if needs_caller else ""))
@@ -141,7 +145,8 @@ class _Contraction:
         has_rows = call.is_statement and not is_built_in(call.routine) and _has_rows(self._tables(arguments))
         if has_rows:
             self._report(f"rows are handed to {call.routine}, and are not followed into it")
-        self._script.calls.add(CallSite(call.routine, routine.owner.name, has_rows or call.has_sql))
+        hands_over = has_rows or call.has_sql
+        self._script.calls.add(CallSite(call.routine, routine.owner.name, hands_over, call.passes_parameter))
 
     def _held(self, *variables: Variable) -> set[Node] | None:
         """None if there is no such variable or temp table here."""
@@ -231,7 +236,8 @@ class _Contraction:
             if is_shared and variable not in self._rows:
                 self._report(f"rows are kept in {name}, and are not followed into other routines")
         if rows and any(each.is_output and each.name.lower() == name for each in routine.parameters):
-            self._routines[routine] |= routine.is_procedure and _has_rows(rows)
+            if routine.is_procedure and _has_rows(rows):
+                self._routines[routine] = "rows"
             self._write(write._replace(mode="add"), routine.result)
         kept = self._held(variable) if write.mode == "add" else None
         self._rows.write(variable, self._statement.place.branches, rows | (kept or set()), write.mode == "local")

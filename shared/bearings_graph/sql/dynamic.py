@@ -9,7 +9,6 @@ from bearings_graph.sql.facts import (
     EXECUTE,
     GAP,
     PARAMETER,
-    WRITES_MESSAGES,
     Argument,
     Call,
     Definition,
@@ -21,6 +20,7 @@ from bearings_graph.sql.facts import (
     Statement,
     Variable,
     Write,
+    writes_messages,
 )
 from bearings_graph.sql.lexer import tokenize
 from bearings_graph.sql.splitter import split
@@ -68,6 +68,9 @@ class _Expansion:
                 if inlined := self._inlined(statement, call):
                     yield from inlined
                     statement = statement._replace(effects=[e for e in statement.effects if not _is_of(call, e)])
+                elif any(PARAMETER in self._strings.text(statement.place, each.value) for each in call.arguments):
+                    marked = call._replace(passes_parameter=True)
+                    statement = statement._replace(effects=[marked if e is call else e for e in statement.effects])
             self._strings.assign(statement)
             yield statement
 
@@ -75,12 +78,16 @@ class _Expansion:
         """What a call runs, if that can be read. Its rows are left in a variable that is named after it."""
         place, definitions = statement.place, self._library.get(key_of(call.routine), [])
         result = Write(Variable(f"{call.routine}()", place.routine), mode="declare")
-        for definition in reversed(definitions):
+        given = [self._strings.text(place, each.value) for each in call.arguments]
+        has_strings = not given or any(re.search(r"\w", text) for text in given)  # With no arguments, it has defaults.
+        for definition in (each for each in reversed(definitions) if has_strings or each.needs != "strings"):
             if self._may_read(definition.text) and (body := self._bound(statement, call, definition, result)):
                 return [statement._replace(effects=[result]), *self._inside(definition.text, body)]
-        if any(each.needs_caller for each in definitions):
-            return [statement._replace(effects=[call, Note("unread", f"this call of {call.routine} is not followed")])]
-        if not (texts := self._sql_in(place, call)):
+        if needing := [each.name for each in definitions if each.needs]:
+            caller = place.routine.owner.name if any(PARAMETER in text for text in given) else ""
+            note = Note("call", f"this call of {call.routine} is not followed", (needing[0],), caller)
+            return [statement._replace(effects=[call, note])]
+        if not (texts := self._sql_in(place, call, given)):
             return []
         inlined = [statement._replace(effects=[result, call._replace(arguments=[], has_sql=True)])]
         for text in texts:
@@ -99,13 +106,12 @@ class _Expansion:
         self._running.pop()
         return expanded
 
-    def _sql_in(self, place: Place, call: Call) -> list[str]:
+    def _sql_in(self, place: Place, call: Call, given: list[str]) -> list[str]:
         """The strings that a call runs, as far as one can tell without its code."""
         if call.routine == EXECUTE:
             return self._strings.alternatives(place, call.arguments[0].value) if call.arguments else [GAP]
-        if WRITES_MESSAGES.search(call.routine):
+        if writes_messages(call.routine):
             return []
-        given = [self._strings.text(place, each.value) for each in call.arguments]
         texts = [text for text in given if _READS_A_TABLE.match(text)]
         if _RUNS_ANY_STRING.search(call.routine):
             return texts or [text for text in given if _MOVES_NOTHING.fullmatch(text)] or [GAP]

@@ -13,8 +13,13 @@ EXECUTE = "EXECUTE"  # The routine that stands for every way to run a string.
 DYNAMIC = "dynamic SQL, whose tables are known only when it runs"
 GAP = "${?}"  # In a string, a part that the code does not write out. It is read as a template.
 PARAMETER = "${??}"  # A gap that a caller could fill.
-# A routine with such a name only shows or stores the strings that it is given.
-WRITES_MESSAGES = re.compile(r"(?i)(?<![a-z])log|log(?:ger|ging)?\b|print|put_line|raise|debug|trace|message|msg|mail")
+
+
+def writes_messages(routine: str) -> bool:
+    """Whether its name says that it only shows or stores the strings that it is given."""
+    words = {each.lower() for each in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", routine)}
+    is_shown = words & {"log", "logger", "print", "output", "raise", "debug", "trace", "message", "msg", "mail"}
+    return bool(is_shown) and not words & {"load", "copy", "move", "swap", "run", "exec", "execute"}
 
 
 class NotUnderstood(Exception):
@@ -110,14 +115,15 @@ class Call(NamedTuple):
     arguments: list[Argument]
     is_statement: bool = False  # As against a part of an expression, which takes its result.
     has_sql: bool = False  # A string among its arguments has been read in its place.
+    passes_parameter: bool = False
 
 
 class Note(NamedTuple):
     """What a statement says besides its flows. The folder's other files may settle it."""
 
-    kind: Literal["unread", "mention", "include", "description", "columns"]
+    kind: Literal["unread", "mention", "call", "include", "description", "columns"]
     text: str
-    names: tuple[str, ...] = ()  # What may be the names of tables.
+    names: tuple[str, ...] = ()  # What may be the names of tables; of a call, its routine.
     routine: str = ""  # What is unread holds only until this routine is called; a mention, unless it is known.
     line: int = 0
 
@@ -148,10 +154,14 @@ class Flow(NamedTuple):
     is_inlined: bool = False
 
 
+# What a routine's flows depend on: strings that name its tables, or rows that it shares with its caller.
+Needs = Literal["", "strings", "rows"]
+
+
 class Definition(NamedTuple):
     name: str
     text: str  # Empty if no caller can change what it does.
-    needs_caller: bool  # Its tables or its rows depend on who calls it.
+    needs: Needs
 
 
 Library = Mapping[str, list[Definition]]  # The routines to read in place, by the keys of the names that call them.
@@ -161,6 +171,7 @@ class CallSite(NamedTuple):
     routine: str
     caller: str
     hands_over: bool  # Rows or SQL are among its arguments.
+    passes_parameter: bool  # One of the caller's own is.
 
 
 @dataclass

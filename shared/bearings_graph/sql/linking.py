@@ -9,7 +9,18 @@ from bearings.names import key_of, tidy
 from bearings.wording import listed
 from bearings_graph.code_files import check_link_count
 from bearings_graph.reading import Link, Reading
-from bearings_graph.sql.facts import OWN_TABLE, WRITES_MESSAGES, CallSite, Definition, Flow, Library, Node, Note, Script
+from bearings_graph.sql.facts import (
+    OWN_TABLE,
+    CallSite,
+    Definition,
+    Flow,
+    Library,
+    Needs,
+    Node,
+    Note,
+    Script,
+    writes_messages,
+)
 
 # Functions that make rows out of their arguments, and that sqlglot does not know by name.
 _BUILT_IN = re.compile(
@@ -38,12 +49,15 @@ class _Routines:
         self._by_last_part: dict[str, list[str]] = defaultdict(list)
         for key in {*self._definitions, *(key for _, key in self._sources)}:
             self._by_last_part[key.rpartition(".")[2]].append(key)
-        # A routine with parameters may pass them on to one that needs its caller.
-        self._needing_callers = {key for key, each in self._definitions.items() if any(d.needs_caller for d in each)}
-        passing = [key for key, each in self._definitions.items() if any(definition.text for definition in each)]
-        called = {key: {self.find(call.routine) for call in self._calls[key]} for key in passing}
-        while more := {key for key in called if called[key] & self._needing_callers} - self._needing_callers:
-            self._needing_callers |= more
+        # A routine that passes its parameters on to one that needs strings needs them too.
+        calls = (call for script in scripts for call in script.calls if call.passes_parameter)
+        passing = {(key_of(call.caller), self.find(call.routine)) for call in calls}
+        while more := {key for key, called in passing if "strings" in self._needs(called) and self._needs(key) == {""}}:
+            for key in more:
+                self._definitions[key] = [each._replace(needs="strings") for each in self._definitions[key]]
+
+    def _needs(self, key: str | None) -> set[Needs]:
+        return {each.needs for each in self._definitions.get(key or "", ())}
 
     def find(self, name: str) -> str | None:
         """The key of the routine that a name calls, with or without its schema."""
@@ -58,7 +72,7 @@ class _Routines:
         waiting = list(script.calls)
         for call in waiting:
             key = self.find(call.routine)
-            if key and (call.hands_over or key in self._needing_callers) and key_of(call.routine) not in library:
+            if key and (call.hands_over or any(self._needs(key))) and key_of(call.routine) not in library:
                 library[key_of(call.routine)] = [each for each in self._definitions.get(key, []) if each.text]
                 waiting += self._calls[key]
         return {key: library[key] for key in sorted(library) if library[key]}
@@ -108,9 +122,8 @@ class _Linker:
             reading.tables |= dict.fromkeys(sorted(script.tables), "")
             for key in {key_of(name) for name in ([_stem(file)] if script.is_one_query else script.tables)}:
                 reading.files.setdefault(key, []).append(file)
-        self._no_sources = (
-            {"dummy", "sys.dummy"} - reading.files.keys() if may_be_hana else set()
-        )  # Its table of one row.
+        # HANA's table of one row.
+        self._no_sources = {"dummy", "sys.dummy"} - reading.files.keys() if may_be_hana else set()
 
     def add_flows(self, file: str, script: Script) -> None:
         loads = [flow for flow in script.flows if flow.target.kind == "table" and flow.target.name != OWN_TABLE]
@@ -163,26 +176,29 @@ class _Linker:
     def _settle_notes(self, tables: set[str]) -> None:
         names = tables | {key.rpartition(".")[2] for key in tables}
         stems = {key_of(_stem(file)) for file in self._scripts}
-        called = {name for script in self._scripts.values() for name in script.inlined}
+        inlined = {name for script in self._scripts.values() for name in script.inlined}
         for file, script in self._scripts.items():
             for note in sorted(script.notes, key=lambda note: (note.line, note)):
                 if note.kind == "description" and note.names[0]:
                     self._reading.tables[note.names[0]] = note.text
-                elif note.kind == "columns" and file not in (
-                    files := self._reading.files.get(key_of(note.names[0]), [])
-                ):
-                    files.append(file)
+                elif note.kind == "columns" and (files := self._reading.files.get(key_of(note.names[0]))):
+                    files += {file}.difference(files)
                 elif note.kind == "include" and key_of(_stem(note.text)) not in stems:
                     self._unread.add((file, note.line, f"it runs {note.text}, which is not among the files read"))
-                elif (note.kind == "unread" and note.routine not in called) or self._hides_a_flow(note, names):
+                elif self._hides_a_flow(note, names) or _still_holds(note, inlined):
                     self._unread.add((file, note.line, note.text))
 
     def _hides_a_flow(self, note: Note, tables: set[str]) -> bool:
         """Whether code that is not at hand is given a known table, or two names that look like tables."""
-        if note.kind != "mention" or self._routines.find(note.routine) or WRITES_MESSAGES.search(note.routine):
+        if note.kind != "mention" or self._routines.find(note.routine) or writes_messages(note.routine):
             return False
         alike = [name for name in note.names if note.routine and _NAME_OF_A_TABLE.fullmatch(name)]
         return len(alike) > 1 or any(key_of(name) in tables for name in note.names)
+
+
+def _still_holds(note: Note, inlined: set[str]) -> bool:
+    """What is unread in a routine is settled by reading it with a call. Its other calls are then reported instead."""
+    return note.routine not in inlined and (note.kind == "unread" or (note.kind == "call" and note.names[0] in inlined))
 
 
 def _broken_chains(reading: Reading) -> Iterator[str]:

@@ -77,8 +77,8 @@ class _Splitter:
     def split(self) -> list[Statement]:
         index = 0
         while index < len(self._tokens):
-            at_rest = self._blocks[-1].kind in ("script", "routine", "begin") and self._tokens[index].word != "END"
-            if self._has_jumped and at_rest and self._tokens[index].word != ";":
+            is_past_its_condition = self._blocks[-1].kind in ("script", "routine", "begin")
+            if self._has_jumped and is_past_its_condition and self._tokens[index].word not in (";", "END"):
                 self._blocks.append(_Block("skipped", self._place.branched()))
                 self._has_jumped = False
             index = self._control_flow(index) or self._statement(index)
@@ -184,9 +184,8 @@ class _Splitter:
             self._quoted_body(tokens[start:end], body, self._place._replace(routine=block, is_procedural=True))
         # psql takes the result of a SELECT that ends so.
         elif not (word(tokens, end) == COMMAND and first == "SELECT" and re.match(r"\\g(exec|set)", tokens[end].text)):
-            self._add(
-                tokens[start:end], self._place._replace(is_procedural=True) if self._is_declaring else self._place
-            )
+            is_procedural = self._place.is_procedural or self._is_declaring
+            self._add(tokens[start:end], self._place._replace(is_procedural=is_procedural))
         return self._finished(end)
 
     def _add(self, tokens: Tokens, place: Place, *effects: Effect) -> None:

@@ -87,7 +87,8 @@ def _effects(at: Place, tokens: Tokens) -> Effects:
         raise NotUnderstood("a quote or a comment is not closed")
     if at.is_procedural and says(tokens, 1, ":=|="):  # A variable may be called `start` or `comment`.
         return _assignment(at, tokens)
-    if first in NO_FLOW or says(tokens, 0, "UPDATE STATISTICS|MERGE (?:HISTORY )?DELTA OF"):
+    is_call = at.dialect == "oracle" and says(tokens, 1, r"\(|\.")  # Of a procedure called `load`, say.
+    if (first in NO_FLOW and not is_call) or says(tokens, 0, "UPDATE STATISTICS|MERGE (?:HISTORY )?DELTA OF"):
         return iter(())
     if first != "ALTER" and defined_kind(tokens, 0) is not None:
         return _create(at, tokens)

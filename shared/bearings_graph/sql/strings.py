@@ -18,26 +18,35 @@ class Strings:
 
     def __init__(self) -> None:
         self._texts: Versions[str | None] = Versions()  # None where a variable is only declared.
-        self._changed_in_loops: set[object] = set()
+        self._unsteady: set[Variable] = set()  # A later turn of a loop, or another routine, may change these.
+        self._drafts: set[str] = set()  # Strings that a variable has held and then built on.
 
     def look_ahead(self, statements: list[Statement]) -> None:
-        self._changed_in_loops |= {write.target for each in statements if each.place.in_loop for write in each.writes}
+        for statement in statements:
+            outer = statement.place.routine.outer
+            for write in (each for each in statement.writes if isinstance(each.target, Variable)):
+                if statement.place.in_loop:
+                    self._unsteady.add(Variable(write.target.name, statement.place.routine))
+                if outer and outer.name and write.mode != "declare":
+                    self._unsteady.add(Variable(write.target.name, outer))
 
     def assign(self, statement: Statement) -> None:
         for write in statement.writes:
             if isinstance(write.target, Variable):
+                if write.target in write.sources:
+                    self._drafts.update(self._values(statement.place, write.target.name))
                 unknown = None if write.mode == "declare" else GAP
                 text = unknown if write.value is None else self.text(statement.place, write.value)
                 self._texts.write(write.target, statement.place.branches, text)
 
     def alternatives(self, place: Place, expression: Tokens) -> list[str]:
-        """The whole statements that a variable may hold. One that a branch goes on to lengthen is not yet whole."""
+        """The whole statements that a variable may hold. One that a branch goes on to change may not be whole."""
         named = [token for token in expression if token.word not in ("(", ")")]
         if len(named) != 1 or not named[0].is_name:
             return [self.text(place, expression)]
-        values = self._values(place, named[0].value)
-        whole = [text for text in values[:50] if not any(each != text and each.startswith(text) for each in values)]
-        return [text + UNSURE * (len(whole) < len(values)) for text in whole] or [GAP]
+        latest, *others = self._values(place, named[0].value)
+        whole = [text for text in others if text not in self._drafts]
+        return [text + UNSURE * (whole != others) for text in (latest, *whole)]
 
     def text(self, place: Place, expression: Tokens) -> str:
         uncast = (each[: find(each, {"::", "AS"})] for each in separated(expression, ("||", "+")))
@@ -48,7 +57,8 @@ class Strings:
         """The strings that a variable may hold, the latest first."""
         variable = place.routine.variable(name)
         values = [text for text in self._texts.read(variable, place.branches) if text is not None]
-        return [text + UNSURE * (variable in self._changed_in_loops) for text in dict.fromkeys(values)] or [GAP]
+        declared = variable if variable in self._texts else Variable(variable.name, place.routine.outer)
+        return [text + UNSURE * (declared in self._unsteady) for text in dict.fromkeys(values)] or [GAP]
 
     def _piece(self, place: Place, piece: Tokens) -> str:
         if len(piece) == 1 and piece[0].kind == "string":

@@ -66,8 +66,8 @@ def trace(tokens: Tokens, context: Context) -> Outputs:
             found = tracer.outputs(query)
             outputs += found if listed is None or tree.args.get("by_name") else _named(found, listed)
         return outputs
-    # sqlglot's trees come in more shapes than are traced here.
-    except (NotUnderstood, SqlglotError, RecursionError, AttributeError, TypeError, IndexError):
+    # sqlglot's trees come in more shapes than are traced here, and its scopes raise built-in errors on some.
+    except (NotUnderstood, SqlglotError, RecursionError, AssertionError, AttributeError, TypeError, LookupError):
         return []
 
 

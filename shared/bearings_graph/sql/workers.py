@@ -1,7 +1,7 @@
 """Parses many files on several cores. Run as a module, it is one of the workers.
 
-`multiprocessing` would give its children our stdin and stdout, which carry the protocol. A worker has pipes of its own,
-and ends as soon as its stdin does, so it cannot outlive us.
+The children of `multiprocessing` would share our stdin and stdout, and outlive a kill. A worker has pipes of its own,
+and ends as soon as its stdin does.
 """
 
 import gc
@@ -36,11 +36,9 @@ def read_scripts(jobs: dict[_K, Job]) -> Iterator[tuple[_K, Script]]:
     left = dict(jobs)
     waiting = sorted(left.items(), key=lambda item: len(item[1].content))
     results: SimpleQueue[tuple[_K, Script] | None] = SimpleQueue()
-    workers = [
-        threading.Thread(target=_drive, args=[waiting, results], daemon=True) for _ in range(count * (count > 1))
-    ]
-    for worker in workers:
-        worker.start()
+    workers = range(count if count > 1 else 0)
+    for _ in workers:
+        threading.Thread(target=_drive, args=[waiting, results], daemon=True).start()
     for _ in workers:
         for key, script in iter(results.get, None):
             del left[key]
@@ -49,6 +47,7 @@ def read_scripts(jobs: dict[_K, Job]) -> Iterator[tuple[_K, Script]]:
 
 
 def _drive(waiting: list[tuple[_K, Job]], results: SimpleQueue[tuple[_K, Script] | None]) -> None:
+    """Start a worker, and hand it jobs until they run out or it fails. None marks the end of its results."""
     with ExitStack() as stack:
         stack.callback(results.put, None)
         stack.enter_context(suppress(OSError, EOFError, IndexError, pickle.UnpicklingError))

@@ -130,7 +130,7 @@
     CALL p('a');
     CALL p(current_setting('x.y'))
   links: a>t
-  unread: "line 3: dynamic SQL"
+  unread: "line 3: this call of p is not followed"
 - name: a loader that calls itself
   sql: |
     CREATE PROCEDURE p(src text) LANGUAGE plpgsql AS $$ BEGIN
@@ -146,6 +146,21 @@
     GO
     EXEC dbo.Reload 'dbo.a', 'T' EXEC Reload @tgt = N'u', @src = b
   links: dbo.a>T, b>u
+- name: a name that another routine may change
+  dialect: oracle
+  sql: |
+    CREATE PACKAGE BODY k AS name VARCHAR2(9) := 'a';
+    PROCEDURE p IS BEGIN EXECUTE IMMEDIATE 'INSERT INTO t SELECT * FROM ' || name; END;
+    PROCEDURE switch IS BEGIN name := 'b'; END; END;
+  links: a>t
+  unread: dynamic SQL
+- name: a cursor that a procedure opens
+  dialect: oracle
+  sql: |
+    CREATE PROCEDURE rows_of(c OUT SYS_REFCURSOR) AS BEGIN OPEN c FOR SELECT * FROM a; END;
+    /
+    DECLARE rc SYS_REFCURSOR; BEGIN rows_of(rc); LOOP FETCH rc INTO r; INSERT INTO t VALUES r; END LOOP; END;
+  links: a>t
 - name: overloads in a package
   dialect: oracle
   sql: |
@@ -179,6 +194,13 @@
 - name: unknown code is handed known tables
   sql: CREATE TABLE t_new AS TABLE a; CALL maintenance.exchange('t', 't_new')
   links: a>t_new
+  unread: it names tables
+- name: a catalog is no log
+  sql: CALL refresh_catalog('stg_a', 'dm_t')
+  unread: it names tables
+- name: a procedure that is named like a command
+  dialect: oracle
+  sql: BEGIN load('stg_a', 'dm_t'); END;
   unread: it names tables
 - name: the same in an assignment
   sql: DO $$ BEGIN n := copy_table('stg.a', 'dm.t'); END $$

@@ -89,6 +89,7 @@ OTHERS = {
         "p<s.i, q<",
     ),
     "snowflake": ("CREATE VIEW t AS SELECT i + 1 AS n, n * 2 AS m FROM s", "n<s.i, m<?"),
+    "duckdb": ("CREATE VIEW t AS WITH u AS (UNPIVOT s ON i, j) SELECT * FROM u", "*<?"),
     "oracle": ("INSERT INTO t (p, q, n) SELECT seq.NEXTVAL, SYSDATE, i FROM s", "p<, q<, n<s.i"),
 }
 CASES = {name: ("", *case) for name, case in POSTGRES.items()} | {name: (name, *case) for name, case in OTHERS.items()}
@@ -119,8 +120,8 @@ def test_the_rule_is_the_expression_and_the_code_is_as_written():
 def test_columns_are_declared_across_files():
     files = {
         "1.sql": "CREATE TABLE t (id int NOT NULL, old text, total numeric(15, 2) DEFAULT 0, CHECK (id > 0))",
-        "2.sql": "ALTER TABLE ONLY t ADD CONSTRAINT k PRIMARY KEY (id); ALTER TABLE t DROP old, ADD COLUMN day date",
-        "3.sql": "COMMENT ON COLUMN t.total IS 'Сумма'",
+        "2.sql": "ALTER TABLE ONLY t ADD CONSTRAINT k PRIMARY KEY (id); ALTER TABLE t DROP old, ADD COLUMN d date",
+        "3.sql": "COMMENT ON COLUMN t.total IS 'Сумма'; ALTER TABLE t RENAME COLUMN d TO day",
     }
     assert details(files).columns == [
         Column("id", "int", is_key=True),

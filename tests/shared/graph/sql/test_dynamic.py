@@ -9,6 +9,11 @@ POSTGRES = {
     "parts of names": ("EXECUTE 'INSERT INTO t SELECT * FROM a, b_' || n || ', ' || s || '.c, \"' || q || '\"'", "a>t"),
     "a gap that may hold ctes": ("EXECUTE 'INSERT INTO t ' || ctes || ' SELECT * FROM c'", ""),
     "rewritten": ("q := 'INSERT INTO t TABLE xx'; q := replace(q, 'xx', n); EXECUTE q", ""),
+    "rewritten in each arm": (
+        "q := 'INSERT INTO t TABLE xx'; IF c THEN q := replace(q, 'xx', 'a'); ELSE q := replace(q, 'xx', 'b'); END IF;"
+        "EXECUTE q",
+        "a>t, b>t",
+    ),
     "a temp table": ("EXECUTE 'CREATE TEMP TABLE w AS TABLE a LIMIT ' || n; INSERT INTO t TABLE w", "a>t"),
     "a name that a loop changes": (
         "n := 'a'; LOOP EXECUTE 'INSERT INTO t TABLE ' || n; n := next_name(n); END LOOP",

@@ -377,6 +377,8 @@ def test_a_script_gives_exactly_its_links(dialect, sql, expected):
         ("postgres", "INSERT INTO v {{ query }}", "not understood"),
         ("postgres", "INSERT INTO v (i)", "what it inserts"),
         ("tsql", "EXEC (@sql)", "dynamic SQL"),
+        ("tsql", "EXEC @procedure 1", "dynamic SQL"),
+        ("tsql", "EXEC sp_rename 'x', 'v'", "renames"),
         ("tsql", "EXEC sys.sp_executesql @sql, N'@i int', 1", "dynamic SQL"),
         ("tsql", "INSERT v EXEC elsewhere", "elsewhere"),
         ("tsql", "INSERT v SELECT * FROM #callers", "#callers"),
