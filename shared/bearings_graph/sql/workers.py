@@ -83,6 +83,8 @@ def _serve() -> None:
             os._exit(0)
 
     gc.set_threshold(50_000)  # A statement's tree should be garbage by the time it is first looked at.
+    # On Windows, loading a DLL can hang while another thread reads stdin, so have all imports made first.
+    _read(Job(b"SELECT * FROM t", "", "utf-8", {}))
     threading.Thread(target=listen, daemon=True).start()
     try:
         while True:
