@@ -43,7 +43,8 @@ class DuckDBWarehouse(Warehouse):
             raise UserError(f"{self.name} did not answer in time. Narrow the query with `where`.") from None
         except duckdb.Error as error:
             cause = cause_of(error)
-            advice = " If another program is writing it, try again when that is done." if "lock" in cause else ""
+            is_held = "lock" in cause or ("Cannot open file" in cause and self._file.is_file())  # As Windows puts it.
+            advice = " If another program is writing it, try again when that is done." if is_held else ""
             raise UserError(f"Cannot read {self.name}: {cause}.{advice}") from None
 
 
