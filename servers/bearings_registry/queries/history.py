@@ -90,7 +90,7 @@ def _moves_to(status: str, found: Sequence[Event], statuses: Statuses) -> list[E
 
 def _line(event: Event) -> str:
     revision = event.revision
-    return row(clock(revision.time), revision.author, revision.label, f"{event.name}: {event.text}")
+    return row(clock(revision.time), revision.signature, revision.label, f"{event.name}: {event.text}")
 
 
 def _net(newest_first: Sequence[Event]) -> Iterator[str]:

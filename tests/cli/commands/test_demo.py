@@ -20,7 +20,7 @@ def test_the_sample_is_as_large_and_tangled_as_a_real_migration(tmp_path):
     assert tables > 300
     assert links > 1_000
     assert depth > 20
-    assert re.match(r".* blocked, .* finished, .*\nOwners: (\w+ \d+, ){3}", registry.ask("list_objects"))
+    assert re.match(r".* blocked, .* finished, .*\nVerified: .*\nOwners: (\w+ \d+, ){3}", registry.ask("list_objects"))
 
 
 def test_the_samples_verdicts_are_what_a_comparison_finds(tmp_path):

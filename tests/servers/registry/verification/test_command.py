@@ -15,7 +15,7 @@ def test_it_checks_what_is_finished_and_lists_apart_what_has_no_extract(migratio
     migration.anna.ask("update_objects", objects=["RAW", "SALES"], status="finished")
     migration.anna.ask("update_objects", objects=["/BIC/AZSD00"], status="skipped")
 
-    assert [line for line in verify(migration).splitlines() if not line.startswith("  ")] == [
+    assert [line for line in verify(migration).splitlines() if line[:1].strip()] == [
         "SALES: match: 2 rows",
         "No extract, so only checked to exist: RAW",
         "2 objects: 1 no extract, 1 match",
