@@ -21,9 +21,8 @@ _SHEETS_SHOWN = 6
 
 def ambiguous(problem: Ambiguous, settings: LineageSource) -> str:
     header = problem.header
-    return f"{header.sheet.place}, row {header.rows.stop}: {problem}. It has: {_columns(header)}.\n" + _how_to_name(
-        header, settings
-    )
+    how = _how_to_name(header, settings)
+    return f"{header.sheet.place}, row {header.rows.stop}: {problem}. It has: {_columns(header)}.\n{how}"
 
 
 def not_found(book: Workbook, sheets: Sequence[Sheet], settings: LineageSource) -> str:

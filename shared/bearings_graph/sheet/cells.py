@@ -67,7 +67,7 @@ _WRAPPED_LIST = re.compile(r"\[(\s*['\"][^\[\]]*|[^\[\]]*,[^\[\]]*)\]|\{([^{}]*)
 _PART = re.compile(r"(?:\([^()]*\)|\[[^\[\]]*\]|[^,;|，；、\r\n\v\u2028])+")
 _BULLET = re.compile(r"^(?:[-*–]\s+|[•·]\s*|\d{1,2}[.)]\s+|(?:and|и)\s+)")
 # In quotes, or a code as pandas writes it in a column that has a gap.
-_WRAPPED_NAME = re.compile(r"""(?P<quote>["'`])\s*(?P<a>[^"'`]*[^"'`\s])\s*(?P=quote)|="(?P<b>\d+)"|(?P<c>\d\d+)\.0""")
+_WRAPPED_NAME = re.compile(r"""^(?:(["'`])\s*([^"'`]*[^"'`\s])\s*\1|="(\d+)"|(\d\d+)\.0)$""")
 _JOINER = re.compile(r" (?:\+|&|/|and|и|(?:(?:left|right|inner|full|outer) )*join|union(?: all)?) ", re.IGNORECASE)
 _REMARKED = re.compile(r"(\S+?)( ?\([^()]*\)| [-–—] .+| (?:as|AS) \w+| [a-z])")
 _ODD = re.compile(r" \(| [-+&/] |[_.]\w* |\?.* | .*\?| [a-z]\w?$| (?:as|AS) |^\w+(?:/\w+)+$")
@@ -106,7 +106,8 @@ def entry_of(text: str) -> Entry:
     parts = [_BULLET.sub("", tidy(part)) for part in _PART.findall(text)]
     if any(_PROSE.search(_unremarked(part)) for part in parts):
         return Entry(problem=f'{PROSE}, "{shortened(text, 60)}"')
-    names = [_unwrapped(name) for part in parts for name in _unjoined(part) if name and not _NOTHING.fullmatch(name)]
+    pieces = (piece for part in parts for piece in _unjoined(part) if piece and not _NOTHING.fullmatch(piece))
+    names = [_WRAPPED_NAME.sub(r"\2\3\4", piece) for piece in pieces]
     problem = next((f'"{shortened(name, 60)}" in place of a name' for name in names if _NO_NAME.fullmatch(name)), "")
     return Entry(tuple(dict.fromkeys(n for n in names if not _NO_NAME.fullmatch(n))), problem) if names else NOTHING
 
@@ -118,6 +119,15 @@ def fields_of(text: str) -> Entry:
         return entry
     is_list = not entry.problem and all(map(_FIELD.fullmatch, entry.names)) and "'" not in unguarded(text)
     return entry if is_list and not _NOTHING_OR_NAME.fullmatch(tidy(text)) else Entry(problem=tidy(text))
+
+
+def tables_in(text: str) -> Entry:
+    """The tables of a cell such as `orders.id, shops.name`."""
+    if (entry := fields_of(text)) in (BLANK, NOTHING):
+        return entry
+    tables = tuple(dict.fromkeys(name.rpartition(".")[0] for name in entry.names))
+    problem = f'"{shortened(text, 60)}" in place of table.column'
+    return Entry(problem=problem) if entry.problem or not all(tables) else Entry(tables)
 
 
 def free_text(cell: str) -> str:
@@ -160,7 +170,9 @@ def _known_names(name: str, known: Collection[str]) -> list[str]:
             return parts
     remarked = _REMARKED.fullmatch(name)
     # `Sales (EU)` may well be a table beside `Sales`.
-    is_known = remarked and key_of(remarked[1]) in known and (is_code(remarked[1]) or remarked[1].isupper())
+    is_known = (
+        remarked and key_of(remarked[1]) in known and (is_code(remarked[1]) or remarked[1].isupper() or name[-2] == " ")
+    )
     return [remarked[1]] if remarked and is_known else []
 
 
@@ -176,7 +188,3 @@ def _unjoined(part: str) -> list[str]:
     is_sure = " + " in part or " join " in part.lower()
     are_codes = all(is_code(piece) or (piece.isupper() and not part.isupper()) for piece in bare)
     return pieces if (is_sure or are_codes) and not any(" " in piece for piece in bare) else [part]
-
-
-def _unwrapped(name: str) -> str:
-    return found[found.lastgroup or 0] if (found := _WRAPPED_NAME.fullmatch(name)) else name

@@ -28,8 +28,7 @@ class _Mention(NamedTuple):
 
 
 def add_details(result: Result, details: dict[str, Details]) -> None:
-    sides = [side for stage in result.stages for side in stage]
-    if not (indexes := [result.index(side.end.column) for side in sides if side.end.column]):
+    if not (indexes := [result.index(side.end.column) for side in result.sides if side.end.column]):
         return
     shifted = set(shifted_rows(result.table, indexes))
     for number in shifted:

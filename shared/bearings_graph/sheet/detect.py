@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from bearings.names import key_of, tidy
 from bearings.settings.lineage import End, LineageSource
-from bearings_graph.sheet.cells import PROSE, entry_of, is_code, texts_of
+from bearings_graph.sheet.cells import PROSE, entry_of, fields_of, is_code, texts_of
 from bearings_graph.sheet.ends import choose_stages, likeliest
 from bearings_graph.sheet.header import Column, Header, header_from, labels_in, possible_headers
 from bearings_graph.sheet.layout import Table, table_of
@@ -88,9 +88,9 @@ def _side_by_side(header: Header) -> list[Header]:
 def _is_data(table: Table) -> bool:
     """`input_files, output_files` is a link if the cells below are made alike, or if links stand right above it."""
     ends, rows, number = table.ends, table.sheet.rows, table.header.rows.stop - 1
-    for end in (end for end in ends if not end.title.is_all_known and not end.band):
+    for end in (end for end in ends if is_code(end.text) and not end.title.is_all_known and not end.band):
         alike = sum(title_of(value).meanings == end.title.meanings for value in end.values)
-        if 2 * alike > len(end.values) or (not end.values and is_code(end.text)):
+        if 2 * alike > len(end.values) or not end.values:
             return True
     top = next((n for n in range(number, 0, -1) if not is_like_a_link(rows[n - 1], ends)), 0)
     # Sorting moves a plain header down among its links, and leaves no other header at the top.
@@ -149,14 +149,18 @@ def _find_rows(table: Table, stop: int) -> None:
 
 
 def _is_written_once(table: Table) -> bool:
-    """Whether some rows have only columns, under the row with their tables; and filling down would add no link."""
+    """Whether a table is named only in the first of the rows that list its columns."""
     target = End.of(table.layout.target[-1])
     fields = table.header.find(target.column) if target.table and target.column else []
-    if not fields or target.table_schema or table.layout.via:
+    if not fields or target.table_schema:
         return False
-    rows = [row for row in map(table.sheet.rows.__getitem__, table.rows) if not cell_at(row, table.ends[-1].index)]
-    has_sources = any(cell_at(row, end.index) for row in rows for end in table.ends)
-    return not has_sources and any(cell_at(row, fields[0].index) for row in rows)
+    rows, ends, via = table.sheet.rows[table.rows.start : table.rows.stop], table.ends, table.layout.via
+    names = [cell_at(row, ends[-1].index) for row in rows]
+    continued = {n for n, row in enumerate(rows) if not names[n] and fields_of(cell_at(row, fields[0].index)).names}
+    # Beside a name, a blank layer is one that is skipped, and a blank amid repeated targets may be an oversight.
+    is_habit = not via and any(names[:1]) and not any(name and name == above for above, name in pairwise(names))
+    partial = (n for n, row in enumerate(rows) if len({not cell_at(row, end.index) for end in ends}) > 1)
+    return bool(continued) and all((is_habit and n in continued) or (names[n] and not via) for n in partial)
 
 
 def _is_caption(table: Table, row: Row) -> bool:

@@ -7,11 +7,12 @@ from itertools import groupby
 from bearings.names import key_of
 from bearings_graph.sheet.cells import is_code
 from bearings_graph.sheet.header import Column, Header, Label, best
-from bearings_graph.sheet.titles import SOURCE, TARGET, layer_of, title_of
+from bearings_graph.sheet.titles import SOURCE, TARGET, layer_of
 from bearings_tables import cell_at
 
 Stage = Sequence[Column | Label]  # The sources, one layer between, or the targets.
 _SERIES_MARKS = {"number", "one_of", "lookup"}
+_SERIES_WORDS = _SERIES_MARKS | {"filler", "product"}  # All that the titles of one series may differ in.
 _TICKS = re.compile(r"(?:(?:[ynxдх+✓✔v-]|\d\d?)(?:[,;] ?|$))+")
 _BACKWARD = re.compile(r"depends?(?:[ _]?on)?|reads?[ _]?from|derived[ _]?from|uses|requires|зависит(?: от)?")
 _OPPOSITES = ({"upstream", "downstream"}, {"reads", "writes"}, {"read", "write"}, {"input", "output"})
@@ -43,7 +44,7 @@ def likeliest(columns: Sequence[Column], role: str) -> list[Column]:
     others = [column for column in found if column not in lookups]
     others = [column for column in others if column.title.is_sure] or others
     top = best(others)
-    series = [column for column in others if _stem(column) == _stem(top[0])]
+    series = [column for column in others if column.title.meanings ^ top[0].title.meanings <= _SERIES_WORDS]
     return (series if _is_series(series) and set(top) <= set(series) else top) + lookups
 
 
@@ -65,10 +66,6 @@ def direction_in_doubt(header: Header, ends: Sequence[Column]) -> str:
         if not is_relative and (verb := next(filter(_BACKWARD.fullmatch, column.values), "")):
             return f'{column} says "{verb}", so data may flow either way'
     return ""
-
-
-def _stem(column: Column) -> frozenset[str]:
-    return column.title.meanings - _SERIES_MARKS - {"filler", "product"}
 
 
 def _is_series(columns: Sequence[Column]) -> bool:
@@ -144,8 +141,6 @@ def _from_one_end(header: Header) -> list[Stage]:
     subjects = _subjects_of(columns, end)
     label = header.labels.get(TARGET if role == SOURCE else SOURCE) or header.labels.get("")
     others: Stage = [label] if label and not any(column.title.says_table for column in subjects) else subjects
-    if not others and len({c.title.is_sure for c in columns if c.title.role and c.title.kind == "table"}) > 1:
-        raise Ambiguous(header, f"two columns read as the {role}")  # `Parent table, Referenced table`.
     if others is subjects and subjects and re.search("depend[ae]nt|зависим", key_of(end.text)) and not is_listed:
         raise Ambiguous(header, f"people use {end} for either end of a link")
     return [] if not others else [known, others] if role == SOURCE else [others, known]
@@ -172,8 +167,6 @@ def _subjects(columns: Sequence[Column]) -> list[Column]:
 
 def _subjects_of(columns: Sequence[Column], end: Column) -> list[Column]:
     """The columns that the rows could be about, given the one end that has a role."""
-    if any(" " in value and title_of(value).role not in ("", end.title.role) for value in end.values[:5]):
-        return []  # A form or a legend, with `Target table` under `Source table`.
     spare = [c for c in columns if not c.title.role and (c.may_name_tables or c.title.kind in {"process", "task"})]
     # `Depends on` names the tables, or the jobs or ids, that another column has in other rows.
     sharing = [column for column in spare if column.names & end.names and column.values != end.values]

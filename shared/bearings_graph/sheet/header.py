@@ -14,14 +14,17 @@ from bearings_graph.sheet.cells import entry_of, is_code, texts_of
 from bearings_graph.sheet.titles import SOURCE, TARGET, Title, layer_of, title_of
 from bearings_tables import Sheet, cell_at, column_letter
 from bearings_tables.model import Row, position_of
+from bearings_tables.vocabulary import meanings_of
 
 _LABEL_ROWS = 30  # How far above its header a label may stand.
+_SAMPLE_ROWS = 5000
 _MOST_LABEL_CELLS = 6  # In a wider row, only the first cell may be a label.
 _DATA_TYPE = re.compile(r"n?(?:var)?char2?\b.*|(?:big|small)?int(?:eger)?|(?:decimal|numeric|number) ?\(.*")
 _NOT_A_NAME = re.compile(
     rf"\d{{4}}-\d\d-\d\d\S*|\d\d?[./]\d\d?[./]\d{{2,4}}|[\d.,]+ ?%|yes|no|true|false|да|нет|{_DATA_TYPE.pattern}"
     r"|.*[/\\].*\.(?:sql|py)|\w+\.(?:sql|py|dtsx|ipynb)"  # A Source File that is the script which states the link.
 )
+_KEY_FIELD = re.compile(r"(?:^|[_.])id$")
 _NUMBER = re.compile(r"[\d .,]+")
 _STOCK_SHEET_NAME = re.compile(
     r"(?:sheet|лист|аркуш|tabelle|hoja|feuil|planilha)\d*|.*(?:s2t|sttm|map|мапп?инг|lineage|template|шаблон| ).*", re.I
@@ -35,6 +38,7 @@ class Column:
     title: Title
     sample: Sequence[Row]  # The first rows under the header.
     band: str = ""
+    has_fields: bool = False  # Its cells name a table and a column at once: `orders.id`.
 
     def __str__(self) -> str:
         return f'{column_letter(self.index)} "{shortened(self.full_text, 60)}"'.removesuffix(' ""')
@@ -102,7 +106,9 @@ class Header:
         if not values or any(not value.text or value.title.kind or value.title.role for value in values):
             return False
         below = (title_of(text) for row in self.sheet.rows[self.rows.stop : self.rows.stop + 5] for text in row)
-        return any(title.role and title.says_table and title.is_all_known for title in below)
+        return any(
+            title.is_all_known and (title.kind == "field" or (title.role and title.says_table)) for title in below
+        )
 
     def find(self, setting: str) -> list[Column]:
         """The columns that a setting means: by title, else by band, else by letter."""
@@ -115,8 +121,8 @@ class Header:
         return [column] if column.text or column.values else []
 
     def at(self, index: int) -> Column:
-        untitled = Column(index, "", Title(kind=""), _sample(self.sheet, self.rows.stop))
-        return next((column for column in self.columns if column.index == index), untitled)
+        untitled = Column(index, "", Title(kind=""), self.sheet.rows[self.rows.stop : self.rows.stop + _SAMPLE_ROWS])
+        return next((column for column in (*self.columns, *self.beside) if column.index == index), untitled)
 
     def setting_for(self, column: Column) -> str:
         """A title outlasts a move of its column, so the letter comes last."""
@@ -154,9 +160,8 @@ def possible_headers(sheet: Sheet, settings: LineageSource, keys: Collection[str
 
 def header_from(sheet: Sheet, number: int, floor: int = 0) -> Header:
     """The header that has its band or its titles in this row."""
-    rows = sheet.rows
-    lower = next((n for n in range(number + 1, min(number + 3, len(rows))) if any(rows[n])), None)
-    return header_at(sheet, lower if lower and _is_band(rows[number], rows[lower]) else number, floor)
+    lower = next((n for n, row in enumerate(sheet.rows[number + 1 : number + 3], number + 1) if any(row)), None)
+    return header_at(sheet, lower if lower and _is_band(sheet.rows[number], sheet.rows[lower]) else number, floor)
 
 
 def header_at(sheet: Sheet, number: int, floor: int = 0) -> Header:
@@ -164,11 +169,11 @@ def header_at(sheet: Sheet, number: int, floor: int = 0) -> Header:
     rows = sheet.rows
     above = next((n for n in (number - 1, number - 2) if n >= floor and any(rows[n])), number)
     top = above if above < number and _is_band(rows[above], rows[number]) else number
-    band, sample = rows[top] if top < number else (), _sample(sheet, number + 1)
+    band, sample = rows[top] if top < number else (), rows[number + 1 : number + 1 + _SAMPLE_ROWS]
     texts = [own.strip() or upper.strip() for own, upper in zip_longest(rows[number], band, fillvalue="")]
     columns = [Column(index, tidy(text), title_of(text), sample) for index, text in enumerate(texts) if text]
     _share_roles(columns, band)
-    labels = _labels_above(rows, range(max(floor, top - _LABEL_ROWS), top))
+    labels = _labels_above(rows, range(max(floor, top - _LABEL_ROWS), number))
     _mark_fields(columns, labels)
     if not labels.keys() & {"", TARGET} and _names_the_target(tidy(sheet.name), columns):
         labels[TARGET] = Label(tidy(sheet.name))
@@ -190,10 +195,6 @@ def labels_in(row: Row, number: int) -> dict[str, Label]:
         if names and (colon or not (is_title or beside.role)):
             labels[title.role] = Label(", ".join(names), (number,), title.says_table)
     return labels
-
-
-def _sample(sheet: Sheet, start: int) -> Sequence[Row]:
-    return sheet.rows[start : start + 5000]
 
 
 def _is_band(upper: Row, lower: Row) -> bool:
@@ -268,22 +269,28 @@ def _mark_fields(columns: list[Column], labels: dict[str, Label]) -> None:
     bare = [column for column in bare if column.title.role not in {other.title.role for other in fields}]
     tables = [column for column in columns if column.title.says_table]
     has_types = bool(bare) and any(column.mostly(_DATA_TYPE.fullmatch) for column in columns if column not in bare)
+    has_keys = all(10 * sum(bool(_KEY_FIELD.search(name)) for name in c.names) > len(c.names) for c in bare)
+
+    def echoes(column: Column, others: Sequence[Column]) -> bool:
+        return 3 * sum(name.rpartition(".")[2] in c.names for name in column.names for c in others) > len(column.names)
 
     def holds_fields(column: Column) -> bool:
         label, names = labels.get(column.title.role), column.names
-        if label and key_of(label.name) not in names and (label.says_table or fields or has_types):
+        if label and key_of(label.name) not in names and (label.says_table or fields or has_types or has_keys):
             return True
         opposite = [other for other in fields if other.title.role]
-        alike = sum(name.rpartition(".")[2] in other.names for name in names for other in opposite)
         # A grid of columns seldom has a new target in each row, or a new source in each of many.
         least = max(2 if column.title.role == TARGET else 4, 0.8 * len(column.values), *(len(c.names) for c in tables))
-        return 3 * alike > len(names) or (
-            len(names) > least if opposite and tables else has_types and not tables + fields
-        )
+        is_grid = len(names) > least if opposite and tables else (has_types or has_keys) and not tables + fields
+        return is_grid or echoes(column, opposite)
 
-    if any(map(holds_fields, bare)):
-        for column in bare:
-            column.title = replace(column.title, kind="field")
+    for column in bare if any(map(holds_fields, bare)) else ():
+        column.title = replace(column.title, kind="field")
+    named = {"", *labels, *(column.title.role for column in tables)}
+    for column in (c for c in (*bare, *fields) if c.title.role not in named):
+        is_dotted = 2 * sum("." in name for name in column.names) > len(column.names)
+        if is_dotted and (echoes(column, fields) if column in bare else "table" in meanings_of(column.text)):
+            column.title, column.has_fields = replace(column.title, kind="table"), True
 
 
 def _names_the_target(name: str, columns: Sequence[Column]) -> bool:

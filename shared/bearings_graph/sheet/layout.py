@@ -1,9 +1,11 @@
 """A table's layout: its ends, with the columns that go with each. It is printed as the YAML that would pin it."""
 
-import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+import sys
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+
+import yaml
 
 from bearings.settings.lineage import End, LineageSource
 from bearings_graph.sheet.ends import Stage, columns_of
@@ -47,11 +49,12 @@ class Table:
 
 def table_of(header: Header, stages: Sequence[Stage], settings: LineageSource) -> Table:
     """Complete the settings. An end that they give in full stays as it is."""
-    source, *layers, target = _ends_of(header, stages)
+    has_fields = any(column.title.kind == "field" for column in header.columns)
+    source, *layers, target = _ends_of(header, stages, has_fields)
     keys: dict[str, object] = {
         "sheet": header.sheet.name,
         "header_row": header.rows.stop if header.rows else None,
-        "process": settings.process or _process_of(header, stages),
+        "process": settings.process or _process_of(header, stages, has_fields),
     }
     for key, ends in {"source": source, "via": [end for (end,) in layers], "target": target}.items():
         given = getattr(settings, key) or ends
@@ -66,19 +69,14 @@ def yaml_of(layout: LineageSource) -> list[str]:
 
 
 def _flow(value: object) -> str:
-    if isinstance(value, tuple):
-        return _flow(value[0]) if len(value) == 1 else f"[{', '.join(map(_flow, value))}]"
-    if isinstance(value, Mapping):
-        pairs = ", ".join(f"{key}: {_flow(each)}" for key, each in value.items())
-        return f"{{{pairs}}}"
-    is_plain = isinstance(value, str) and re.fullmatch(r"[\w/](?:[\w/. -]*\w)?", value) and value.lower() != "null"
-    return str(value) if is_plain else json.dumps(value, ensure_ascii=False)
+    values = value if isinstance(value, tuple) else (value,)
+    text = yaml.safe_dump(values, default_flow_style=True, allow_unicode=True, sort_keys=False, width=sys.maxsize)
+    return text.strip() if len(values) > 1 else text.strip()[1:-1]
 
 
-def _ends_of(header: Header, stages: Sequence[Stage]) -> list[list[str | End]]:
+def _ends_of(header: Header, stages: Sequence[Stage], has_fields: bool) -> list[list[str | End]]:
     """Each stage as settings. Schemas are joined only if every stage has its own."""
     owned = _columns_by_stage(header, stages)
-    has_fields = any(column.title.kind == "field" for column in header.columns)
     has_schemas = all(any(map(_holds_schemas, columns)) for columns in owned)
 
     def end_of(end: Column | Label, columns: list[Column]) -> str | End:
@@ -90,7 +88,8 @@ def _ends_of(header: Header, stages: Sequence[Stage]) -> list[list[str | End]]:
         keys = {"name": end.name} if isinstance(end, Label) else {"table": header.setting_for(end)}
         keys["table_schema"] = pick(_holds_schemas) if has_schemas and isinstance(end, Column) else ""
         keys["table_description"] = pick(lambda column: _describes_tables(column, has_fields))
-        if field := pick(lambda column: _holds_fields(column) and column.title.has("lookup") == is_lookup):
+        own = keys["table"] if isinstance(end, Column) and end.has_fields else ""
+        if field := own or pick(lambda column: _holds_fields(column) and column.title.has("lookup") == is_lookup):
             keys |= {"column": field, "type": pick(_holds_types), "key": pick(_holds_keys)}
             keys["description"] = pick(lambda c: c.title.kind == "description" and not _is_of_a_table(c))
         keys["rule"] = pick(_holds_rules) if field and columns is not owned[0] else ""
@@ -100,9 +99,7 @@ def _ends_of(header: Header, stages: Sequence[Stage]) -> list[list[str | End]]:
     return [[end_of(end, columns) for end in stage] for stage, columns in zip(stages, owned, strict=True)]
 
 
-def _process_of(header: Header, stages: Sequence[Stage]) -> str:
-    has_fields = any(column.title.kind == "field" for column in header.columns)
-
+def _process_of(header: Header, stages: Sequence[Stage], has_fields: bool) -> str:
     def names_processes(column: Column) -> bool:
         if column.title.kind in {"task", "mapping"}:  # With a row for each column, a Transformation is a formula.
             return (not has_fields or column.title.has("name")) and not column.mostly(lambda text: len(text) > 60)

@@ -66,15 +66,17 @@ def rows_text(numbers: Collection[int]) -> str:
 
 def _unused_columns(result: Result) -> Iterator[str]:
     header, ends = result.table.header, result.table.ends
-    indexes = [end.index for end in ends if end.title.role] or [0]
-    for column in (c for c in header.columns if c not in ends and c.names and c.may_name_tables):
+    indexes, via = [end.index for end in ends if end.title.role] or [0], result.table.layout.via
+    for column in (c for c in header.columns if c not in ends and c.names):
         title, is_between = column.title, min(indexes) < column.index < max(indexes)
-        if title.is_relative or (title.role and title.has("one_of")):
+        is_coded = title.kind in ({"", "other"} if via else {""}) and column.mostly(re.compile(r"\w+_\w+").fullmatch)
+        is_stage = column.may_name_tables and (title.says_table or (column.layer is not None and len(column.names) > 2))
+        if column.may_name_tables and (title.is_relative or (title.role and title.has("one_of"))):
             yield f"{column} may hold more links; it was not read"
-        elif title.says_table and not title.role and (is_between or result.table.layout.via):
+        elif (is_stage or is_coded) and not title.role and (is_between or via):
             yield f"{column} may be a stage of the load; it was not read"
-    bands = {column.band for column in header.columns if column.title.kind == "field" and column.values}
-    for band in sorted(bands - {end.band for end in ends} - {""}) if all(end.band for end in ends) and ends else ():
+    bands = {c.band for c in header.columns if c.title.kind == "field" and c.values} - {end.band for end in ends}
+    for band in sorted(bands - {""}) if all(end.band for end in ends) and not result.table.labels else ():
         yield f'"{band}" has columns and may be a stage of the load; it was not read'
     for column in (header.at(end.index + 1) for end in ends):  # A list may run on to the right of its title.
         if header.rows and not column.text and column.names and column.may_name_tables and column.mostly(is_code):
@@ -93,16 +95,12 @@ def _direction(result: Result) -> Iterator[str]:
         if roles >= {SOURCE, TARGET} and number + 1 not in result.nameless:
             yield f"row {number + 1} was read as a link. If it is a header, give it the titles of row {first}"
     # In a tree of dependencies the parent is the mart, and in a graph tool the source is.
-    layer = cache(layer_of)
-    steps = []
-    for link in result.links[:500]:
-        start, end = (layer(re.split("[_.]", name)[0]) for name in link[:2])
-        if start is not None and end is not None and start != end:
-            steps.append((start > end, link))
-    backward = [link for is_backward, link in steps if is_backward]
-    if len(backward) > 2 * (len(steps) - len(backward)) + 1:
-        source, target, *_ = backward[0]
-        yield f"links such as {source} -> {target} may be reversed; set source and target in bearings.yaml"
+    layer = cache(lambda name: layer_of(re.split("[_.]", name)[0]))
+    ranks = [(link, layer(link.source), layer(link.target)) for link in result.links[:500]]
+    steps = [(link, end - start) for link, start, end in ranks if start is not None and end is not None]
+    backward = [link for link, step in steps if step < 0]
+    if len(backward) > 2 * sum(step > 0 for _, step in steps) + 1:
+        yield f"links such as {' -> '.join(backward[0][:2])} may be reversed; set source and target in bearings.yaml"
 
 
 def _systems(result: Result) -> Iterator[str]:

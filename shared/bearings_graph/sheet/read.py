@@ -10,7 +10,7 @@ from bearings.limits import LINKS
 from bearings.settings.lineage import End
 from bearings.wording import listed
 from bearings_graph.reading import Link
-from bearings_graph.sheet.cells import BLANK, DITTO, PROSE, Entry, entries_in, entry_of, free_text, texts_of
+from bearings_graph.sheet.cells import BLANK, DITTO, PROSE, Entry, entries_in, entry_of, free_text, tables_in, texts_of
 from bearings_graph.sheet.header import Column
 from bearings_graph.sheet.layout import Table
 from bearings_graph.sheet.skipped_rows import repeated_headers, rows_without_names
@@ -87,8 +87,9 @@ def _read_names(result: Result) -> None:
     tables = {side.end.table: result.cells(side.end.table) for side in sides if side.end.table}
     fields = {side.end.column: result.cells(side.end.column) for side in sides if side.end.column}
     entries = entries_in(list(tables.values()), maps_columns=bool(fields))
-    result.unread = dict(rows_without_names(result.table, _by_index(result, tables), entries))
-    result.nameless = set(repeated_headers(result.table, _by_index(result, tables or fields)))
+    by_index = {result.index(setting): cells for setting, cells in (tables or fields).items()}
+    result.unread = dict(rows_without_names(result.table, by_index, entries)) if tables else {}
+    result.nameless = set(repeated_headers(result.table, by_index))
     blank = set()
     if fill_down or len(tables) < len(sides):  # A name from elsewhere does not fill a row that has nothing.
         rows = enumerate(zip(*tables.values(), *fields.values(), strict=True), first)
@@ -97,6 +98,8 @@ def _read_names(result: Result) -> None:
         end = side.end
         if end.name:
             names = [entry_of(end.name)] * len(result.numbers)
+        elif end.table == end.column:
+            names = list(map(cache(tables_in), tables[end.table]))
         else:
             names = list(map(entries.__getitem__, tables[end.table]))
         side.entries = _completed(result, end.table, names, blank, fill_down=fill_down and side.role != SOURCE)
@@ -108,10 +111,6 @@ def _read_names(result: Result) -> None:
             for offset, (name, *cells) in enumerate(zip(fields[end.column], *tables.values(), strict=True)):
                 if offset and not any(cells) and entry_of(name).names:
                     side.entries[offset] = side.entries[offset - 1]
-
-
-def _by_index(result: Result, columns: dict[str, list[str]]) -> dict[int, list[str]]:
-    return {result.index(setting): cells for setting, cells in columns.items()}
 
 
 def _completed(result: Result, setting: str, entries: list[Entry], blank: set[int], *, fill_down: bool) -> list[Entry]:

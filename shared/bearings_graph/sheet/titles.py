@@ -14,9 +14,9 @@ _NAMING = TABLES | {"name": 2, "": 2, "code": 1}  # How well each kind of column
 _LAYERS = (
     r"landing|raw|bronze|psa|mirror|mrr",
     r"staging|stage|stg|стейдж\w*",
-    r"silver|ods|a?dso|intermediate|промежуточн\w+",
+    r"silver|ods|a?dso|intermediate|cleansed|curated|refined|промежуточн\w+",
     r"core|dds|e?dwh?|warehouse|ядро|к?хд",
-    r"gold|(?:data)?mart|dm|(?:info)?cube|витрин\w+|куб",
+    r"gold|final|presentation|(?:data)?mart|dm|(?:info)?cube|витрин\w+|куб",
     r"(?:multi|composite) ?provider|мультипровайдер",
 )
 _REMARK = re.compile(r"\(.*?\)|\[.*?\]|\n.*\n.*", re.DOTALL)

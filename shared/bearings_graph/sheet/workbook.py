@@ -63,12 +63,10 @@ def merge(file: str, results: Sequence[Result], settings: LineageSource) -> Read
     if reading.links or reading.tables:
         return reading
     table = results[0].table
-    ends = " and ".join(map(str, table.ends))
+    ends, row = " and ".join(map(str, table.ends)), table.header.rows.stop
     if reading.unread:
         raise UserError(f"No row of {file} could be read as a link between {ends}. {reading.unread[0]}")
-    raise UserError(
-        f"{table.sheet.place} has a header in row {table.header.rows.stop} ({ends}), but no links under it."
-    )
+    raise UserError(f"{table.sheet.place} has a header in row {row} ({ends}), but no links under it.")
 
 
 def add_other_sheets(reading: Reading, book: Workbook, seen: set[str], settings: LineageSource) -> dict[str, str]:
@@ -103,10 +101,8 @@ def _rows_outside(tables: Sequence[Table], settings: LineageSource) -> dict[int,
     why = "it stands under the table. Set last_row to confirm where that ends"
     found = {n + 1: why for n in left if n < len(rows) and any(cell_at(rows[n], end.index).strip() for end in ends)}
     # Sorting a sheet can move its header down among the links.
-    above = (
-        [] if settings.header_row or settings.first_row else [n for n in range(top) if is_like_a_link(rows[n], ends)]
-    )
-    return found | {number + 1: "it stands above the header. Move it below" for number in above}
+    above = range(0 if settings.header_row or settings.first_row else top)
+    return found | {n + 1: "it stands above the header. Move it below" for n in above if is_like_a_link(rows[n], ends)}
 
 
 def _descriptions(headers: Sequence[Header]) -> list[tuple[str, str]]:

@@ -96,10 +96,12 @@ def test_a_source_column_that_fills_no_stated_column_is_told():
     assert reading.details["t"].caveats == ["the sheet does not say what a.y fills"]
 
 
-def test_tables_that_are_written_once_are_filled_down_if_that_adds_no_link():
+def test_tables_that_are_written_once_are_filled_down():
     sketch = f"{HEADER}\na | x | t | c\n | y | | d\n | | | e | now()"
     assert unread_rows(read(sketch, fill_down=False)) == [3]
-    assert unread_rows(read(f"{sketch}\nb | z | | f")) == [3, 5]
+    assert [link[:2] for link in read(f"{sketch}\nb | z | | f").links][-1] == ("b", "t")
+    assert unread_rows(read(f"{sketch}\nb | z | | N/A")) == [3, 5]
+    assert unread_rows(read(f"{HEADER}\na | x | t | c\na | y | t | d\nb | z | | f")) == [4]
     reading = read(sketch)
     assert "    fill_down: true" in reading.summary
     assert (links(reading), reading.unread) == (["a>t"], [])

@@ -163,7 +163,8 @@ def test_other_sets_of_columns_give_their_links(sketch, expected):
         ("Table | Related table | Direction\nb | a | upstream\nb | c | downstream", "no table of links"),
         ("Source | Target | Type\nKUNNR | client_id | varchar(10)", "seem to map columns"),
         ("Table | Child dependencies\na | b", "no table of links"),
-        ("Target Table | Target Column | Source\nb | id | a.id\nb | sum | a.total", "seem to map columns"),
+        ("Source | Target\nid | client_id\nnm | name", "seem to map columns"),
+        ("Source Field | Target Table | Target Field\naddress.city | b | city", "seem to map columns"),
         (
             "Source | | Target\nTable | | Table\nSchema | Name | Schema | Name\nx | a | y | b",
             "each end has several columns",
@@ -171,7 +172,7 @@ def test_other_sets_of_columns_give_their_links(sketch, expected):
         ("source | target | parent | child\na | b | c | d", "two pairs of columns"),
         ("Table | Source | Target\norders | Oracle | Snowflake", 'the tables may be in A "Table"'),
         ("Table | Dependent Tables\na | b", "for either end"),
-        ("parent_table | referenced_table\na | b", "two columns read as the source"),
+        ("parent_table | referenced_table\na | b", "no table of links"),
         ("source | relation | target\na | DEPENDS_ON | b", "either way"),
         ("Source Column | Target Column\na | b", "no table of links"),
         ("Source | | Target\nסכמה | טבלה | סכמה | טבלה\nx | a | y | b", "each end has several columns"),

@@ -255,6 +255,7 @@ def test_a_sheet_with_vaguer_headers_is_read_if_it_continues_the_chain():
         "Source Table | Staging Table | Target Table",
         "Source | STG | Target",
         "Источник | ODS | Витрина",
+        "Source Table | Intermediate Table | Final Table",
         "Bronze Table | Silver Table | Gold Table",
         "DataSource | ADSO | CompositeProvider",
         "Source | Staging | Target\nTable | Table | Table",
@@ -279,6 +280,39 @@ def test_layers_side_by_side_give_each_hop(header):
     reading = read(f"{header}\norders | id | m_orders | oid | s_sales | order_id | f_sales | order_key")
     assert (links(reading), reading.notices) == (["m_orders>s_sales", "orders>m_orders", "s_sales>f_sales"], [])
     assert reading.details["f_sales"].column_links[0][:3] == ("order_key", "s_sales", "order_id")
+
+
+@pytest.mark.parametrize("header", ["Source | Bronze | Silver | Gold", "Источник | STG | ODS | DDS"])
+def test_bare_layers_over_names_in_unknown_words_are_a_header(header):
+    assert clean(f"{header}\nkna | b_kna | s_kna | g_kna") == ["b_kna>s_kna", "kna>b_kna", "s_kna>g_kna"]
+
+
+def test_layers_that_are_written_once_are_filled_down_unless_a_row_skips_one():
+    sketch = "Source Table | Source Column | STG Table | STG Column | DW Table | DW Column\na | x | b | x | c | x"
+    assert clean(f"{sketch}\n | y | | y | | y") == CHAIN
+    assert links(read(f"{sketch}\n | y | | y | | y\nd | z | | | e | z")) == [*CHAIN, "d>e"]
+
+
+@pytest.mark.parametrize(
+    "sketch",
+    [
+        "Source (Table.Column) | Target (Table.Column)\nraw.a.id | b.id\nN/A | b.key",
+        "Target Table | Target Column | Source\nb | id | raw.a.id\nb | sum | raw.a.total",
+        "Table: b\nColumn | Type | Source\nid | int | raw.a.id",
+    ],
+)
+def test_a_cell_may_name_a_table_and_its_column(sketch):
+    assert clean(sketch) == ["raw.a>b"]
+    assert read(sketch).details["b"].column_links[0][:3] == ("id", "raw.a", "id")
+
+
+def test_an_expression_in_place_of_a_table_and_its_column_is_not_read():
+    reading = read("Source Table.Column | Target Table.Column\na.x | b.x\ntrim(c.y) | b.y\nz | b.z")
+    assert (links(reading), unread_rows(reading)) == (["a>b"], [3, 4])
+
+
+def test_an_alias_after_a_known_table_is_no_part_of_its_name():
+    assert clean("Source Table | Target Table\ncust | b\ncust c | b") == ["cust>b"]
 
 
 def test_a_band_that_is_no_known_layer_is_read_by_its_place_and_told():
@@ -306,6 +340,10 @@ def test_a_layer_that_has_a_column_and_no_table_is_not_skipped():
         "Target table: dm_sales\nSource table: stg_orders\n\nSource | Target | Type\nid | order_id | int",
         "Target table: | dm_sales\nSource table: | stg_orders\n\nSource | Target | Rule\nid | order_id | copy",
         "Target | dm_sales\nLoad | daily\n\nTarget | Source table | Source column\norder_id | stg_orders | id",
+        "Destination | dm_sales\nOrigin | stg_orders\n\nSource | Destination\nid | order_id",
+        "Source: stg_orders | | Target: dm_sales\nColumn | Type | Column | Type\nid | int | order_id | int",
+        "Target table | dm_sales | Author | Ann\n\nTarget | Target | Source | Source\n"
+        "Column | Type | Table | Column\norder_id | int | stg_orders | id",
         "Table: dm_sales\n\nSource table | Source column | Field\nstg_orders | id | order_id",
     ],
 )
@@ -354,6 +392,9 @@ def test_a_layer_word_over_other_things_makes_no_stage(middle):
     ("sketch", "notice"),
     [
         ("Source Table | Work Table | Target Table\na | w | b", 'B "Work Table" may be a stage'),
+        ("Source | Hub | Target\na | h_a | b", 'B "Hub" may be a stage'),
+        ("Source | Staging | Target\na | x | b\na | y | b\na | z | b", 'B "Staging" may be a stage'),
+        ("Source | STG | Target | Query\na | s_a | b | q_b", 'D "Query" may be a stage'),
         ("Source Table | Target Table | Used by\na | b | c", 'C "Used by" may hold more links'),
         ("Source Table | Target Table | Other sources\na | b | c", 'C "Other sources" may hold more links'),
         ("Table | Depends on\nc | a_1 | b_1", "column C has no header and may hold more names"),
