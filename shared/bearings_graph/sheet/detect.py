@@ -152,7 +152,7 @@ def _is_written_once(table: Table) -> bool:
     """Whether a table is named only in the first of the rows that list its columns."""
     target = End.of(table.layout.target[-1])
     fields = table.header.find(target.column) if target.table and target.column else []
-    if not fields or target.table_schema:
+    if not fields:
         return False
     rows, ends, via = table.sheet.rows[table.rows.start : table.rows.stop], table.ends, table.layout.via
     names = [cell_at(row, ends[-1].index) for row in rows]

@@ -7,7 +7,7 @@ from itertools import groupby
 from bearings.names import key_of
 from bearings_graph.sheet.cells import is_code
 from bearings_graph.sheet.header import Column, Header, Label, best
-from bearings_graph.sheet.titles import SOURCE, TARGET, layer_of
+from bearings_graph.sheet.titles import SOURCE, TARGET, layer_of, title_of
 from bearings_tables import cell_at
 
 Stage = Sequence[Column | Label]  # The sources, one layer between, or the targets.
@@ -167,6 +167,8 @@ def _subjects(columns: Sequence[Column]) -> list[Column]:
 
 def _subjects_of(columns: Sequence[Column], end: Column) -> list[Column]:
     """The columns that the rows could be about, given the one end that has a role."""
+    if any(" " in value and title_of(value).role not in ("", end.title.role) for value in end.values[:5]):
+        return []  # A form or a legend, with `Target table` under `Source table`.
     spare = [c for c in columns if not c.title.role and (c.may_name_tables or c.title.kind in {"process", "task"})]
     # `Depends on` names the tables, or the jobs or ids, that another column has in other rows.
     sharing = [column for column in spare if column.names & end.names and column.values != end.values]

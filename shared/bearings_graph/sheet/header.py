@@ -186,7 +186,7 @@ def labels_in(row: Row, number: int) -> dict[str, Label]:
     for index, cell in enumerate(cells if len(cells) <= _MOST_LABEL_CELLS else cells[:1]):
         text, colon, value = cell.partition(":")
         title, value = title_of(text), value.strip() or cell_at(cells, index + 1)
-        if not title.is_all_known or not (title.says_table or (title.is_sure and not title.kind and is_code(value))):
+        if not title.is_all_known or not (title.says_table or (title.role and not title.kind and is_code(value))):
             continue
         names, beside = entry_of(value).names, title_of(value)
         if title.role == SOURCE and cell.endswith(":"):
@@ -269,6 +269,7 @@ def _mark_fields(columns: list[Column], labels: dict[str, Label]) -> None:
     bare = [column for column in bare if column.title.role not in {other.title.role for other in fields}]
     tables = [column for column in columns if column.title.says_table]
     has_types = bool(bare) and any(column.mostly(_DATA_TYPE.fullmatch) for column in columns if column not in bare)
+    has_rules = any(column.title.kind == "rule" for column in columns)
     has_keys = all(10 * sum(bool(_KEY_FIELD.search(name)) for name in c.names) > len(c.names) for c in bare)
 
     def echoes(column: Column, others: Sequence[Column]) -> bool:
@@ -276,7 +277,11 @@ def _mark_fields(columns: list[Column], labels: dict[str, Label]) -> None:
 
     def holds_fields(column: Column) -> bool:
         label, names = labels.get(column.title.role), column.names
-        if label and key_of(label.name) not in names and (label.says_table or fields or has_types or has_keys):
+        if (
+            label
+            and key_of(label.name) not in names
+            and (label.says_table or fields or has_types or has_keys or has_rules)
+        ):
             return True
         opposite = [other for other in fields if other.title.role]
         # A grid of columns seldom has a new target in each row, or a new source in each of many.
@@ -289,7 +294,9 @@ def _mark_fields(columns: list[Column], labels: dict[str, Label]) -> None:
     named = {"", *labels, *(column.title.role for column in tables)}
     for column in (c for c in (*bare, *fields) if c.title.role not in named):
         is_dotted = 2 * sum("." in name for name in column.names) > len(column.names)
-        if is_dotted and (echoes(column, fields) if column in bare else "table" in meanings_of(column.text)):
+        if is_dotted and (
+            has_keys or echoes(column, fields) if column in bare else "table" in meanings_of(column.text)
+        ):
             column.title, column.has_fields = replace(column.title, kind="table"), True
 
 

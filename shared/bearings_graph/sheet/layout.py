@@ -49,7 +49,7 @@ class Table:
 
 def table_of(header: Header, stages: Sequence[Stage], settings: LineageSource) -> Table:
     """Complete the settings. An end that they give in full stays as it is."""
-    has_fields = any(column.title.kind == "field" for column in header.columns)
+    has_fields = any(column.title.kind == "field" or column.has_fields for column in header.columns)
     source, *layers, target = _ends_of(header, stages, has_fields)
     keys: dict[str, object] = {
         "sheet": header.sheet.name,
@@ -91,7 +91,7 @@ def _ends_of(header: Header, stages: Sequence[Stage], has_fields: bool) -> list[
         own = keys["table"] if isinstance(end, Column) and end.has_fields else ""
         if field := own or pick(lambda column: _holds_fields(column) and column.title.has("lookup") == is_lookup):
             keys |= {"column": field, "type": pick(_holds_types), "key": pick(_holds_keys)}
-            keys["description"] = pick(lambda c: c.title.kind == "description" and not _is_of_a_table(c))
+            keys["description"] = pick(lambda c: c.title.kind == "description" and not _describes_tables(c, has_fields))
         keys["rule"] = pick(_holds_rules) if field and columns is not owned[0] else ""
         is_bare = [key for key in keys if keys[key]] == ["table"]
         return keys["table"] if is_bare else End.model_validate(keys)
@@ -146,10 +146,6 @@ def _affinity(end: Column | Label, column: Column) -> tuple[float, ...]:
     return (column.title.role == end.title.role, column.title.score, len(shared), -abs(place - column.index))
 
 
-def _is_of_a_table(column: Column) -> bool:
-    return column.title.has(*TABLES) and not column.title.has("field")
-
-
 def _holds_schemas(column: Column) -> bool:
     if column.title.kind != "owner":
         return column.title.kind == "schema"
@@ -162,7 +158,7 @@ def _describes_tables(column: Column, has_fields: bool) -> bool:
     if title.has(*NOUNS.keys() - {*TABLES, "description", "comment"}):
         return False
     if title.kind in {"description", "comment"}:  # With a row for each column, a plain Description is the column's.
-        return _is_of_a_table(column) or (title.kind == "description" and not has_fields)
+        return title.has(*TABLES) or (title.kind == "description" and not has_fields)
     # The name in words that stands beside a code.
     return bool(title.role) and title.may_name_tables and title.has("name") and column.holds_phrases
 

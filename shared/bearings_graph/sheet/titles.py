@@ -12,11 +12,12 @@ TABLES = {"table": 4, "view": 4, "object": 3, "entity": 3, "asset": 3}
 _NAMING = TABLES | {"name": 2, "": 2, "code": 1}  # How well each kind of column names a table.
 # In the order of the flow. They are not in the vocabulary, as they are also the commonest words in names of tables.
 _LAYERS = (
-    r"landing|raw|bronze|psa|mirror|mrr",
+    r"landing",
+    r"raw|bronze|psa|mirror|mrr",
     r"staging|stage|stg|стейдж\w*",
     r"silver|ods|a?dso|intermediate|cleansed|curated|refined|промежуточн\w+",
     r"core|dds|e?dwh?|warehouse|ядро|к?хд",
-    r"gold|final|presentation|(?:data)?mart|dm|(?:info)?cube|витрин\w+|куб",
+    r"gold|final|presentation|(?:data)?mart|dm|(?:info)?cube|витрин\w*|куб",
     r"(?:multi|composite) ?provider|мультипровайдер",
 )
 _REMARK = re.compile(r"\(.*?\)|\[.*?\]|\n.*\n.*", re.DOTALL)

@@ -176,6 +176,7 @@ def test_other_sets_of_columns_give_their_links(sketch, expected):
         ("source | relation | target\na | DEPENDS_ON | b", "either way"),
         ("Source Column | Target Column\na | b", "no table of links"),
         ("Source | | Target\nסכמה | טבלה | סכמה | טבלה\nx | a | y | b", "each end has several columns"),
+        ("Source table | Sales table\nTarget table | Sales mart\nOwner | Ann", "no table of links"),
         ("Table 1 | Table 2\na | b", "no table of links"),
         ("src_orders | tgt_orders\nsrc_items | tgt_items", "no table of links"),
         ("src_orders_table | tgt_orders_table\nsrc_items_table | tgt_items_table", "no table of links"),

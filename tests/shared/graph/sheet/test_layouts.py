@@ -256,6 +256,7 @@ def test_a_sheet_with_vaguer_headers_is_read_if_it_continues_the_chain():
         "Source | STG | Target",
         "Источник | ODS | Витрина",
         "Source Table | Intermediate Table | Final Table",
+        "Landing Table | Raw Table | Curated Table",
         "Bronze Table | Silver Table | Gold Table",
         "DataSource | ADSO | CompositeProvider",
         "Source | Staging | Target\nTable | Table | Table",
@@ -298,6 +299,7 @@ def test_layers_that_are_written_once_are_filled_down_unless_a_row_skips_one():
     [
         "Source (Table.Column) | Target (Table.Column)\nraw.a.id | b.id\nN/A | b.key",
         "Target Table | Target Column | Source\nb | id | raw.a.id\nb | sum | raw.a.total",
+        "Source | Target | Rule\nraw.a.id | b.id | copy\nraw.a.total | b.sum | copy",
         "Table: b\nColumn | Type | Source\nid | int | raw.a.id",
     ],
 )
@@ -309,6 +311,15 @@ def test_a_cell_may_name_a_table_and_its_column(sketch):
 def test_an_expression_in_place_of_a_table_and_its_column_is_not_read():
     reading = read("Source Table.Column | Target Table.Column\na.x | b.x\ntrim(c.y) | b.y\nz | b.z")
     assert (links(reading), unread_rows(reading)) == (["a>b"], [3, 4])
+
+
+def test_a_schema_is_filled_down_with_its_table():
+    header = "Target Schema | Target Table | Target Column | Source Schema | Source Table"
+    assert clean(f"{header}\ndw | t | x | crm | a\n | | y | erp | b") == ["crm.a>dw.t", "erp.b>dw.t"]
+
+
+def test_rules_show_that_a_grid_under_bare_labels_maps_columns():
+    assert clean("Target | dm_s\nSource | stg_o\n\nSource | Target | Rule\nsumma | amount | copy") == ["stg_o>dm_s"]
 
 
 def test_an_alias_after_a_known_table_is_no_part_of_its_name():
@@ -344,6 +355,7 @@ def test_a_layer_that_has_a_column_and_no_table_is_not_skipped():
         "Source: stg_orders | | Target: dm_sales\nColumn | Type | Column | Type\nid | int | order_id | int",
         "Target table | dm_sales | Author | Ann\n\nTarget | Target | Source | Source\n"
         "Column | Type | Table | Column\norder_id | int | stg_orders | id",
+        "From: | stg_orders\nTo: | dm_sales\n\nFrom | To | Type\nid | order_id | int",
         "Table: dm_sales\n\nSource table | Source column | Field\nstg_orders | id | order_id",
     ],
 )
