@@ -18,8 +18,8 @@ def moment(since: str) -> datetime:
             return now - timedelta(**{_UNITS[span[2][0]]: int(span[1])})
         if text in days_back:
             text = (now.date() - timedelta(days=days_back[text])).isoformat()
-        return datetime.fromisoformat(text.upper()).astimezone()
-    except (ValueError, OverflowError, OSError):
+        return _local(datetime.fromisoformat(text.upper()))
+    except (ValueError, OverflowError):
         raise UserError(
             f"since='{shortened(since)}' is not understood. Give an ISO date or time (2026-06-25, 2026-06-25T09:00), "
             "or a span such as 7d or 12h."
@@ -27,4 +27,11 @@ def moment(since: str) -> datetime:
 
 
 def clock(time: datetime) -> str:
-    return time.astimezone().isoformat(sep=" ", timespec="minutes")
+    return _local(time).isoformat(sep=" ", timespec="minutes")
+
+
+def _local(time: datetime) -> datetime:
+    try:
+        return time.astimezone()
+    except OSError:  # Windows has no local time up to 1970-01-01, which is a usual way to say "from the start".
+        return time.replace(tzinfo=time.tzinfo or datetime.now().astimezone().tzinfo)

@@ -171,6 +171,20 @@ def test_history_gives_net_totals_then_changes_newest_first(team):
     assert "such as 7d" in team.bob.refusal("get_history", since="last spring")
 
 
+@pytest.mark.parametrize("since", ["1970-01-01", "1900-01-01T00:00Z", "9999w"])
+def test_since_may_be_earlier_than_windows_has_a_local_time_for(team, monkeypatch, since):
+    class AsOnWindows(datetime):
+        def astimezone(self, tz=None):
+            if self.year <= 1970:
+                raise OSError(22, "Invalid argument")
+            return super().astimezone(tz)
+
+    monkeypatch.setattr("bearings_registry.queries.moments.datetime", AsOnWindows)
+    team.anna.ask("update_objects", objects=["A"], status="finished")
+    assert team.bob.ask("get_history", since=since).startswith("1 change")
+    assert "1 finished since 1" in team.bob.ask("get_progress", since=since)
+
+
 def test_hand_edits_deletions_and_subfolders_are_seen_by_the_next_call(team):
     record = team.write("A", status="finished")
     assert ready(team.anna) == ["B", "E"]
