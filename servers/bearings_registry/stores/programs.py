@@ -20,10 +20,12 @@ if sys.platform == "win32":
     _USUAL_FOLDERS = [rf"{_PROGRAM_FILES}\{folder}" for folder in (r"TortoiseSVN\bin", r"SlikSvn\bin", r"Git\cmd")]
     _DEFAULTS = {"PROGRAMDATA": r"C:\ProgramData"}  # ssh does not start without it.
     _NO_WINDOW = subprocess.CREATE_NO_WINDOW
+    _SUFFIXES = [".exe", ".cmd", ".bat"]
 else:
     _USUAL_FOLDERS = ["/usr/bin", "/bin", "/usr/local/bin", "/opt/homebrew/bin", "/opt/local/bin"]
     _DEFAULTS = dict[str, str]()
     _NO_WINDOW = 0
+    _SUFFIXES = [""]
 
 _FIXED = {
     "LC_CTYPE": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8",  # Or one Cyrillic name fails svn.
@@ -53,6 +55,14 @@ def environment() -> dict[str, str]:
     return {**_DEFAULTS, **kept, **_FIXED, "PATH": path}
 
 
+def find(name: str, variables: Mapping[str, str]) -> str:
+    """Its full path, or nothing. `shutil.which` alone would prefer a project's own svn.bat on Windows."""
+    folders = filter(Path.is_absolute, map(Path, variables.get("PATH", "").split(os.pathsep)))
+    suffixes = [""] if Path(name).suffix else _SUFFIXES
+    files = (str(folder / f"{name}{suffix}") for folder in folders for suffix in suffixes)
+    return next(filter(shutil.which, files), "")
+
+
 def run(
     command: Sequence[str | Path],
     variables: Mapping[str, str],
@@ -65,7 +75,7 @@ def run(
 ) -> Finished:
     """`given` is all of its input. A session of its own leaves it no terminal to ask for a password on."""
     name, *arguments = command
-    program = shutil.which(str(name), path=variables["PATH"])
+    program = find(str(name), variables)
     if not program:
         raise UserError(f"The program {name} was not found. {if_missing} Then restart the host.")
     try:

@@ -2,11 +2,12 @@
 
 import os
 import re
-import shutil
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+
+from bearings_registry.stores import programs
 
 # Hosts pass on few variables, but Windows keeps the user's and the system's in its registry.
 _SAVED_ENVIRONMENTS = (
@@ -63,7 +64,7 @@ def _tortoise_program(product: str, own_plink: str, variables: Mapping[str, str]
     if (Path.home() / ".ssh" / "known_hosts").exists():
         return ""
     chosen = _saved("HKEY_CURRENT_USER", rf"Software\{product}", "SSH")
-    return chosen or shutil.which(f"{own_plink}.exe", path=variables.get("PATH")) or ""
+    return chosen or programs.find(f"{own_plink}.exe", variables)
 
 
 def _saved(root: str, key: str, name: str) -> str:
