@@ -64,7 +64,8 @@ def trim(most_bytes: int = _MOST_BYTES) -> None:
         for _, size, path in sorted(((e.stat().st_mtime, e.stat().st_size, e.path) for e in listing), reverse=True):
             most_bytes -= size
             if most_bytes < 0:
-                Path(path).unlink()
+                with suppress(OSError):  # Windows keeps one that is being read.
+                    Path(path).unlink()
 
 
 def _folder() -> Path:

@@ -1,12 +1,16 @@
 """Writes a file whole or not at all."""
 
 import os
+import time
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
+
+_T = TypeVar("_T")
+_PAUSES_SECONDS = (0.05, 0.2, 0.75)
 
 
 @contextmanager
@@ -22,7 +26,16 @@ def replacing(path: Path, *, private: bool = False, durable: bool = True) -> Ite
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        draft.replace(path)
+        patiently(lambda: draft.replace(path))
     finally:
         if draft.exists():
-            draft.unlink()
+            patiently(draft.unlink)
+
+
+def patiently(attempt: Callable[[], _T]) -> _T:
+    """On Windows a file cannot be replaced or deleted for the moment that a virus scanner or any reader holds it."""
+    for pause in _PAUSES_SECONDS:
+        with suppress(PermissionError):
+            return attempt()
+        time.sleep(pause)
+    return attempt()

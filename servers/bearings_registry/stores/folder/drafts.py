@@ -7,18 +7,15 @@ stops a commit before it starts, undoing one needs no room, and after a crash th
 import hashlib
 import os
 import shutil
-import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from bearings.files import patiently
 from bearings_registry.stores.folder.journal import write_synced
 from bearings_registry.stores.interface import FileChange
 
-# On Windows a virus scanner or an indexer holds a file for a moment, and replacing it fails meanwhile.
-_PAUSES_SECONDS = (0.05, 0.2, 0.75)
 _SYNCS_AT_ONCE = 16  # A disk serves those that wait together with one flush.
 
 
@@ -105,7 +102,7 @@ def _undo(file: _File) -> bool:
     if content_of(path) != after:
         return False
     if before is None:
-        path.unlink()
+        patiently(path.unlink)
         return True
     if not backup.exists():
         write_synced(backup, before)
@@ -129,8 +126,4 @@ def _replace(path: Path, expected: bytes | None, source: Path) -> bool:
         source.replace(path)
         return True
 
-    for pause in _PAUSES_SECONDS:
-        with suppress(PermissionError):
-            return attempt()
-        time.sleep(pause)
-    return attempt()
+    return patiently(attempt)
