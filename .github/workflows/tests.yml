@@ -34,6 +34,8 @@ jobs:
       UV_RESOLUTION: ${{ matrix.resolution }}
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # The first release is run beside this one.
       - uses: astral-sh/setup-uv@v6
         with:
           python-version: ${{ matrix.python }}

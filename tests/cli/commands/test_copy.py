@@ -148,4 +148,4 @@ def test_a_copy_is_no_progress_in_the_history(new_registry):
     copy(new_registry("folder", {"a.yaml": record("A", status="finished")}), target)
     history = target.agent().ask("get_history", since="7d")
     assert "Net: no status changed" in history
-    assert "| anna | A: copied from another store" in history
+    assert "| anna (copy) | A: copied from another store" in history

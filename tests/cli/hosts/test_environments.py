@@ -57,10 +57,11 @@ def test_an_install_from_uvs_cache_is_refused_with_the_fix(project, home, wheel,
 @pytest.mark.anyio
 async def test_after_an_install_from_a_uv_tool_no_start_compiles_anything(project, home, wheel):
     tools, programs = home / "tools", home / "bin"
-    uv("tool", "install", wheel, UV_TOOL_DIR=tools, UV_TOOL_BIN_DIR=programs, UV_COMPILE_BYTECODE=0)
+    uv("tool", "install", f"{wheel}[database]", UV_TOOL_DIR=tools, UV_TOOL_BIN_DIR=programs, UV_COMPILE_BYTECODE=0)
     bearings = shutil.which("bearings", path=programs)
 
-    completed(bearings, "install", "claude-desktop", env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"})
+    install = [bearings, "install", "claude-desktop", "--database", "target.duckdb"]
+    completed(*install, env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"})
 
     compiled = set(tools.rglob("*.pyc"))
     for name in SERVERS:
@@ -72,7 +73,7 @@ async def test_after_an_install_from_a_uv_tool_no_start_compiles_anything(projec
 
 
 @pytest.mark.anyio
-async def test_the_packed_bundle_serves_all_four_with_the_users_settings(project, home, wheel, isolated):
+async def test_the_packed_bundle_serves_with_the_users_settings(project, home, wheel, isolated):
     mcpb, source, unpacked = needs.program("mcpb"), home / "source", home / "unpacked"
     shutil.copytree(BUNDLE, source, ignore=shutil.ignore_patterns("dist"))
     shutil.copytree(wheel.parent, source / "dist")
