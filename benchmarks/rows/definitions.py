@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from benchmarks.lab import Lab
 from benchmarks.measuring import Row
-from tests.contract.test_rules import BUDGET_BYTES
+from tests.contract.test_rules import BUDGET_BYTES, BYTES_ADDED_BY_A_DATABASE
 from tests.support.wire import Host
 
 _COUNT_TOKENS = """
@@ -24,6 +24,11 @@ def measure(lab: Lab) -> Iterator[Row]:
     ours = {name: _definitions(lab.serve(name, "--lineage", "any.xlsx")) for name in BUDGET_BYTES}
     for name, budget in BUDGET_BYTES.items():
         yield Row(f"Tool definitions, {name}", "bytes", len(ours[name].encode()), "its budget", budget, goal=1)
+    settings = ["--lineage", "any.xlsx", "--database", "any.duckdb"]
+    extended = {name: _definitions(lab.serve(name, *settings)) for name in BYTES_ADDED_BY_A_DATABASE}
+    for name, budget in BYTES_ADDED_BY_A_DATABASE.items():
+        added = len(extended[name].encode()) - len(ours.get(name, "").encode())
+        yield Row(f"With a database, {name} adds", "bytes", added, "its budget", budget, goal=1)
     peers = {
         "registry": ("backlog.md", _definitions(_backlog(lab))),
         "context": ("mcp-server-time", _definitions(lab.start([lab.peer("mcp-server-time")]))),
@@ -32,7 +37,16 @@ def measure(lab: Lab) -> Iterator[Row]:
     for name, (peer, theirs) in peers.items():
         yield Row(f"Tool definitions, {name}", "tokens", tokens(ours[name]), peer, tokens(theirs))
     all_theirs = sum(tokens(theirs) for _, theirs in peers.values())
-    yield Row("Tool definitions, all four", "tokens", sum(map(tokens, ours.values())), "those three", all_theirs)
+    yield Row(
+        "Tool definitions, the four default servers",
+        "tokens",
+        sum(map(tokens, ours.values())),
+        "those three",
+        all_theirs,
+    )
+    yield Row(
+        "All five, with a database", "tokens", sum(map(tokens, (ours | extended).values())), "the same", all_theirs
+    )
 
 
 def _definitions(host: Host) -> str:
