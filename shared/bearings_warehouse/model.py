@@ -155,9 +155,6 @@ class Warehouse(ABC):
         with self.session(call) as session:
             return session.catalog()
 
-    def find_table(self, name: str, call: Call) -> Table | None:
-        return self.catalog(call).find(name)
-
 
 def shown(value: str | None) -> str:
     """A cell in a reply. Text that could be taken for NULL, for two cells or for other text is quoted."""

@@ -48,7 +48,7 @@ class Target:
             content, extract = extract, self.folder / "extract.txt"
             extract.write_bytes(content if isinstance(content, bytes) else content.encode())
         warehouse = open_warehouse(DatabaseSettings(url=self.url))
-        found = warehouse.find_table(table, Call("anna"))
+        found = warehouse.catalog(Call("anna")).find(table)
         return compare(warehouse, found, extract, call=call or Call("anna", deadline=math.inf), **options)
 
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from bearings.names import key_of
 
-MATCH, DIFFERS, PARTIAL, NO_TABLE = "match", "differs", "partial", "no table"
+MATCH, DIFFERS, NO_TABLE = "match", "differs", "no table"
 
 
 @dataclass(frozen=True)
