@@ -17,6 +17,7 @@ _NO_FLOW = """
     SECURITY SHOW SIGNAL START SUBTYPE THROW TYPE UNLISTEN UNLOAD UNLOCK UNSET UNTIL USE VACUUM WAITFOR
 """
 NO_FLOW = frozenset(_NO_FLOW.split())  # The verbs that move nothing between tables.
+CONDITIONS = ("IF", "ELSIF", "ELSEIF", "WHILE", "WHEN", "CASE")
 
 _NOT_A_KEY_ACTION = r"(?! (?:CASCADE|RESTRICT|NO|SET|ON) )"
 # How a statement opens. Most of these words have other uses as well.

@@ -33,7 +33,8 @@ _BRACKETED = (
     r"(?:OPTION|TOP|(?:SUB)?PARTITION FOR|WITH (?:HINT|PARAMETERS|XMLNAMESPACES)) \(|\( (?:' = \(|PLACEHOLDER \.)"
     r"|(?:WITH )?\( (?:NOLOCK|READUNCOMMITTED|READPAST|UPDLOCK|HOLDLOCK|ROWLOCK|TABLOCKX?|NOEXPAND|SERIALIZABLE)"
 )
-_OPTION = re.compile(rf"(?:(?P<tail>{_TAIL})|{_BRACKETED}|(?P<words>OVERRIDING \w+ VALUE)) ")
+_WORDS = r"OVERRIDING \w+ VALUE|(?:MANY|(?:EXACT )?ONE) TO (?:MANY|(?:EXACT )?ONE)"
+_OPTION = re.compile(rf"(?:(?P<tail>{_TAIL})|{_BRACKETED}|(?P<words>{_WORDS})) ")
 _OPENINGS = {*re.findall(r"[A-Z]+", _OPTION.pattern), "SUBPARTITION", "("}
 
 _ENDS_ANY = {")", "FROM", "UNION", "EXCEPT", "INTERSECT", "MINUS"}
@@ -58,9 +59,9 @@ class Into(NamedTuple):
 
 
 def without_into(tokens: Tokens) -> tuple[Tokens, Into | None]:
-    """Split off the INTO of a SELECT, or of the rows that a change returns."""
+    """Split off the INTO of a SELECT, EXECUTE or FETCH, or of the rows that a change returns."""
     returning = None
-    is_select = False
+    is_select = tokens[0].word in ("EXEC", "EXECUTE", "FETCH")
     if not has(tokens, "INTO"):
         return tokens, None
     # The first query of `(SELECT ...) UNION ...` counts too.
@@ -76,10 +77,10 @@ def without_into(tokens: Tokens) -> tuple[Tokens, Into | None]:
             returning = index
         elif current == "INTO" and returning is not None:
             into, end = _into(tokens, index)
-            return tokens[:returning] + tokens[after_brackets(tokens, end) :], into._replace(is_output=True)
+            return tokens[:returning] + tokens[end:], into._replace(is_output=True)
         elif current == "INTO" and is_select:
             into, end = _into(tokens, index)
-            end = find(tokens, {"FROM"}, end) if word(tokens, end) == "DEFAULT" else after_brackets(tokens, end)
+            end = find(tokens, {"FROM"}, end) if word(tokens, end) == "DEFAULT" else end
             return tokens[: index - 2 * into.is_bulk] + tokens[end:], into
     return tokens, None
 
@@ -98,6 +99,7 @@ def _into(tokens: Tokens, index: int) -> tuple[Into, int]:
     while True:
         name, end = name_at(tokens, end)
         names.append(name)
+        end = after_brackets(tokens, end)
         if word(tokens, end) != ",":
             is_temporary |= is_temporary_name(names[0])
             return Into(names, is_temporary, is_bulk=word(tokens, index - 1) == "COLLECT"), end
@@ -127,7 +129,7 @@ def _option_end(tokens: Tokens, start: int) -> int:
     """The index past the option at `start`, if one is there."""
     found = _OPTION.match(phrase(tokens, start, 5))
     if not found or found["words"]:
-        return start + 3 * bool(found)
+        return start + found[0].count(" ") if found else start
     if found["tail"]:
         end = start
         while word(tokens, end) not in (")", ""):
@@ -136,10 +138,8 @@ def _option_end(tokens: Tokens, start: int) -> int:
         end = after_brackets(tokens, find(tokens, {"("}, start))
         end += word(tokens, end) == "PERCENT"
         end += 2 * says(tokens, end, "WITH TIES")
-    is_top = word(tokens, start) == "TOP"
-    return (
-        end if is_top or not has(tokens[start:end], "SELECT", "FROM", "JOIN") else start
-    )  # A CTE may be called `data`.
+    names_tables = word(tokens, start) != "TOP" and has(tokens[start:end], "SELECT", "FROM", "JOIN")
+    return start if names_tables else end  # A CTE may be called `data`.
 
 
 def without_column_list(tokens: Tokens) -> Tokens:
@@ -184,10 +184,12 @@ def _with_cte(tokens: Tokens) -> Tokens:
     return tokens[:verb] + cte + tokens[verb:start] + keywords(CHANGED) + tokens[after_brackets(tokens, start) :]
 
 
-def assigned_variables(select: Tokens) -> dict[str, Tokens | None]:
-    """The variables of `SELECT @a = x, @b = y`, with their expressions unless a table has a part in them."""
+def assigned_variables(select: Tokens, into: Into | None) -> dict[str, Tokens | None]:
+    """Those of INTO or of `SELECT @a = x, @b = y`, with their expressions unless a table has a part in them."""
     start = find(select, {"SELECT"}) + 1
     end = find(select, {"FROM"}, start)
+    if into:
+        return dict.fromkeys(into.names, select[1:] if (start, end, len(into.names)) == (1, len(select), 1) else None)
     variables: dict[str, Tokens | None] = {}
     for item in separated(select[start:end]):
         sign = find(item, {"=", ":="})

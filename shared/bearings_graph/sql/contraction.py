@@ -7,15 +7,12 @@ from typing import Generic, TypeVar
 
 from bearings.names import key_of
 from bearings_graph.sql.facts import (
-    DYNAMIC,
     GAP,
     OWN_TABLE,
     Branch,
     Call,
-    CallSite,
     Definition,
     Flow,
-    Needs,
     Node,
     Note,
     Routine,
@@ -24,8 +21,9 @@ from bearings_graph.sql.facts import (
     Statement,
     Variable,
     Write,
+    mention,
 )
-from bearings_graph.sql.statements import is_built_in
+from bearings_graph.sql.routine_names import is_built_in
 from bearings_graph.sql.tokens import has, source_of
 
 _T = TypeVar("_T")
@@ -94,7 +92,7 @@ class _Contraction:
         self._script = Script()
         self._rows: Versions[set[Node] | None] = Versions()  # None where a temp table has been dropped.
         self._flows: dict[object, Flow] = {}  # By statement and target, since a loop repeats them.
-        self._routines: dict[Routine, Needs] = {}
+        self._routines: dict[Routine, bool] = {}  # And whether each needs its caller.
         self._read_empty: dict[Variable, int] = {}  # The line that has read each temp table while it was empty.
         self._statement: Statement
 
@@ -102,13 +100,15 @@ class _Contraction:
         self._statement, routine = statement, statement.place.routine
         self._script.has_other_work |= bool(_OTHER_WORK.fullmatch(statement.tokens[0].text))
         if routine.tokens and routine not in self._routines:
-            self._routines[routine] = ""
+            self._routines[routine] = False
             self._script.has_other_work |= not has(routine.tokens[:4], "TEMP", "TEMPORARY")
         for effect in statement.effects:
             if isinstance(effect, Call):
                 self._call(effect)
             elif isinstance(effect, Note):
                 self._note(effect)
+            elif effect.mode == "drop" and isinstance(effect.target, Variable):
+                self._rows.write(effect.target, statement.place.branches, None)
             elif isinstance(effect.target, Node) and effect.target.kind == "table":
                 self._write_table(effect, effect.target.name)
             else:
@@ -126,11 +126,11 @@ class _Contraction:
 
     def _note(self, note: Note) -> None:
         statement, owner = self._statement, self._statement.place.routine.owner
-        if note.kind == "unread" and note.routine and self._routines.get(owner, "rows") != "rows":
-            self._routines[owner] = "strings" if note.text == DYNAMIC else "rows"
+        if note.kind == "unread" and note.routine and owner in self._routines:
+            self._routines[owner] = True
         if statement.place.routine.name != owner.name:  # Its line is that of the call.
             note = note._replace(text=f"{note.text}, in {statement.place.routine.name}")
-        elif note.kind in ("unread", "mention", "call"):
+        elif note.kind in ("unread", "mention"):
             note = note._replace(text=f"{note.text}: {statement.excerpt}")
         self._script.notes.add(note._replace(line=statement.line))
 
@@ -138,15 +138,16 @@ class _Contraction:
         self._note(Note("unread", reason, routine=self._statement.place.routine.owner.name if needs_caller else ""))
 
     def _call(self, call: Call) -> None:
-        routine = self._statement.place.routine
-        if not call.has_sql:
-            self._rows.write(Variable(f"{call.routine}()", routine), self._statement.place.branches, None)
+        if is_built_in(call.routine):
+            return
         arguments = {source for argument in call.arguments for source in argument.sources}
-        has_rows = call.is_statement and not is_built_in(call.routine) and _has_rows(self._tables(arguments))
-        if has_rows:
+        has_rows = call.is_outermost and _has_rows(self._tables(arguments))
+        self._script.calls.add((call.routine, has_rows or call.has_sql))
+        if has_rows and call.is_statement:
             self._report(f"rows are handed to {call.routine}, and are not followed into it")
-        hands_over = has_rows or call.has_sql
-        self._script.calls.add(CallSite(call.routine, routine.owner.name, hands_over, call.passes_parameter))
+        strings = [token for argument in call.arguments for token in argument.value if token.kind == "string"]
+        for note in mention(strings, call.routine) if call.is_outermost else ():
+            self._note(note)
 
     def _held(self, *variables: Variable) -> set[Node] | None:
         """None if there is no such variable or temp table here."""
@@ -168,7 +169,9 @@ class _Contraction:
         holder = holder_of(f":{node.name}" if node.kind == "cursor" else node.name, place.routine)
         rows = self._held(holder)
         if holder.name.startswith(":") and (given := self._held(place.routine.variable(holder.name))):
-            return given | (rows or set())  # They came as an argument.
+            # They came as an argument, or were taken for a single value until they were read as a table.
+            given = {each._replace(via="") if f":{each.via}" == holder.name else each for each in given}
+            return given | (rows or set())
         if rows is not None:
             if not rows and not place.in_loop:
                 self._read_empty[holder] = self._statement.line
@@ -198,7 +201,7 @@ class _Contraction:
             if is_held:
                 self._rows.write(holder, place.branches, None if write.mode == "drop" else set())
         elif write.mode == "declare":
-            self._script.temporaries.add(name)
+            self._script.temporaries[name] = owner
             self._write(write, holder)
         elif self._is_marked_temporary(name, holder) or (is_held and write.mode != "create"):
             if holder.name.startswith("#") and owner and holder not in self._rows and self._tables(write.sources):
@@ -208,6 +211,7 @@ class _Contraction:
             if not self._is_placeholder(name):
                 self._write(write, write.target)
                 self._script.tables |= {name} - {OWN_TABLE}
+                self._script.created |= {name} if write.mode == "create" else set()
             if is_held:
                 self._rows.write(holder, place.branches, None)
 
@@ -237,7 +241,7 @@ class _Contraction:
                 self._report(f"rows are kept in {name}, and are not followed into other routines")
         if rows and any(each.is_output and each.name.lower() == name for each in routine.parameters):
             if routine.is_procedure and _has_rows(rows):
-                self._routines[routine] = "rows"
+                self._routines[routine] = True
             self._write(write._replace(mode="add"), routine.result)
         kept = self._held(variable) if write.mode == "add" else None
         self._rows.write(variable, self._statement.place.branches, rows | (kept or set()), write.mode == "local")

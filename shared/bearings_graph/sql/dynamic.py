@@ -12,7 +12,6 @@ from bearings_graph.sql.facts import (
     Argument,
     Call,
     Definition,
-    Effect,
     Library,
     Note,
     Place,
@@ -20,26 +19,25 @@ from bearings_graph.sql.facts import (
     Statement,
     Variable,
     Write,
-    writes_messages,
 )
 from bearings_graph.sql.lexer import tokenize
+from bearings_graph.sql.routine_names import runs_strings, writes_messages
+from bearings_graph.sql.routines import passed
 from bearings_graph.sql.splitter import split
 from bearings_graph.sql.statements import with_facts
 from bearings_graph.sql.strings import UNSURE, Strings
-from bearings_graph.sql.tokens import literal
 
 _DEEPEST = 8  # Code that runs code.
 _MOST_CHARACTERS = 5_000_000  # Of the code that one file may have read in place.
 _FLAGS = re.IGNORECASE | re.DOTALL
 # A string that is a statement with a source, and not a message that has some of its words.
 _READS_A_TABLE = re.compile(
-    r"[\s(]*(?:(?:(?:BEGIN|DECLARE|TRUNCATE|DROP)\s.{0,2000}?)?(?:SELECT\s|WITH\s+\S+.{0,500}?\bAS\s*\(|DELETE\s+FROM\s"
-    r"|(?:INSERT|UPSERT|MERGE)\s+(?:INTO\s|OVERWRITE\s|\S+\s*(?:\(|SELECT|USING))|UPDATE\s+\S+\s+(?:\w+\s+){0,2}SET\s"
-    r"|CREATE\s+(?:\w+\s+){0,4}(?:TABLE|VIEW)\s))(?:.*?\W)?(?:FROM|USING|TABLE)\s",
+    r"(?:\A|\bBEGIN\s|[;\n]|\*/|\A\s*(?:TRUNCATE|DROP|DECLARE|SET|IF)\s.{0,2000}?)[ \t(]*+(?:SELECT\s|DELETE\s+FROM\s"
+    r"|WITH\s+\S+.{0,500}?\bAS\s*\(|(?:INSERT|UPSERT|MERGE)\s+(?:INTO\s|OVERWRITE\s|\S+\s*(?:\(|SELECT|USING))"
+    r"|UPDATE\s+\S+\s+(?:\w+\s+){0,2}SET\s|CREATE\s+(?:\w+\s+){0,4}(?:TABLE|VIEW)\s).{0,20000}?\b(?:FROM|USING|TABLE)\s",
     _FLAGS,
 )
 _ONLY_A_QUERY = re.compile(r"[\s(]*(?:SELECT|WITH)", _FLAGS)
-_RUNS_ANY_STRING = re.compile(r"sp_msforeach|sp_sqlexec|exec_ddl_statement|dblink(?:_exec)?$", _FLAGS)
 _MOVES_NOTHING = re.compile(
     r"\s*(?:TRUNCATE|DROP|ANALY[SZ]E|VACUUM|GRANT|REVOKE|COMMENT|REFRESH|REINDEX|SET|ALTER\s+(?:INDEX|SESSION|SEQUENCE)"
     r"|COPY|BULK\s+INSERT|NOTIFY|ALTER\s+TABLE\s+\S+\s+(?:ADD|DROP|TRUNCATE|ENABLE|DISABLE|OWNER)"
@@ -64,35 +62,33 @@ class _Expansion:
     def of(self, statements: list[Statement]) -> Iterator[Statement]:
         self._strings.look_ahead(statements)
         for statement in statements:
+            results: set[Variable] = set()
             for call in [effect for effect in statement.effects if isinstance(effect, Call)]:
-                if inlined := self._inlined(statement, call):
+                # Its rows are left in a variable that is named after it. One statement may call it twice.
+                result = Variable(f"{call.routine}()", statement.place.routine)
+                if inlined := self._inlined(statement, call, result):
+                    yield statement._replace(effects=[Write(result, mode="add" if result in results else "declare")])
                     yield from inlined
-                    statement = statement._replace(effects=[e for e in statement.effects if not _is_of(call, e)])
-                elif any(PARAMETER in self._strings.text(statement.place, each.value) for each in call.arguments):
-                    marked = call._replace(passes_parameter=True)
-                    statement = statement._replace(effects=[marked if e is call else e for e in statement.effects])
+                    results.add(result)
+                    statement = statement._replace(effects=[each for each in statement.effects if each is not call])
             self._strings.assign(statement)
             yield statement
+            if results:
+                yield statement._replace(effects=[Write(result, mode="drop") for result in results])
 
-    def _inlined(self, statement: Statement, call: Call) -> list[Statement]:
-        """What a call runs, if that can be read. Its rows are left in a variable that is named after it."""
+    def _inlined(self, statement: Statement, call: Call, result: Variable) -> list[Statement]:
+        """What a call runs, if that can be read."""
         place, definitions = statement.place, self._library.get(key_of(call.routine), [])
-        result = Write(Variable(f"{call.routine}()", place.routine), mode="declare")
-        given = [self._strings.text(place, each.value) for each in call.arguments]
-        has_strings = not given or any(re.search(r"\w", text) for text in given)  # With no arguments, it has defaults.
-        for definition in (each for each in reversed(definitions) if has_strings or each.needs != "strings"):
+        for definition in reversed(definitions):
             if self._may_read(definition.text) and (body := self._bound(statement, call, definition, result)):
-                return [statement._replace(effects=[result]), *self._inside(definition.text, body)]
-        if needing := [each.name for each in definitions if each.needs]:
-            caller = place.routine.owner.name if any(PARAMETER in text for text in given) else ""
-            note = Note("call", f"this call of {call.routine} is not followed", (needing[0],), caller)
-            return [statement._replace(effects=[call, note])]
-        if not (texts := self._sql_in(place, call, given)):
+                return self._inside(definition.text, body)
+        if any(each.needs_caller for each in definitions):
+            return [statement._replace(effects=[Note("unread", f"this call of {call.routine} is not followed")])]
+        if not (texts := self._sql_in(place, call)):
             return []
-        inlined = [statement._replace(effects=[result, call._replace(arguments=[], has_sql=True)])]
+        inlined = [statement._replace(effects=[call._replace(arguments=[], has_sql=True)])]
         for text in texts:
-            routine = Routine(place.routine.name, result.target, caller=place.routine)
-            scope = Place(place.dialect, routine, place.branches)
+            scope = Place(place.dialect, Routine(place.routine.name, result, caller=place.routine), place.branches)
             inlined += self._run(statement, call, text, scope.branched() if texts[1:] else scope)
         return inlined
 
@@ -106,14 +102,15 @@ class _Expansion:
         self._running.pop()
         return expanded
 
-    def _sql_in(self, place: Place, call: Call, given: list[str]) -> list[str]:
+    def _sql_in(self, place: Place, call: Call) -> list[str]:
         """The strings that a call runs, as far as one can tell without its code."""
         if call.routine == EXECUTE:
             return self._strings.alternatives(place, call.arguments[0].value) if call.arguments else [GAP]
         if writes_messages(call.routine):
             return []
-        texts = [text for text in given if _READS_A_TABLE.match(text)]
-        if _RUNS_ANY_STRING.search(call.routine):
+        given = [self._strings.text(place, each.value) for each in call.arguments]
+        texts = [text for text in given if _READS_A_TABLE.search(text)]
+        if runs_strings(call.routine):
             return texts or [text for text in given if _MOVES_NOTHING.fullmatch(text)] or [GAP]
         # A function that is given a load may only be filling it in.
         return [text if call.is_statement or _ONLY_A_QUERY.match(text) else GAP for text in texts]
@@ -137,34 +134,29 @@ class _Expansion:
             effects = [e._replace(sources={*e.sources, *given}) if isinstance(e, Write) else e for e in kept]
             yield each._replace(line=each.line if literals else statement.line, effects=effects)
 
-    def _bound(self, statement: Statement, call: Call, definition: Definition, result: Write) -> list[Statement]:
+    def _bound(self, statement: Statement, call: Call, definition: Definition, result: Variable) -> list[Statement]:
         """A routine's statements, between those that pass its arguments in and out. Empty if they do not fit it."""
         place = statement.place
         head, *body = split(tokenize(definition.text, place.dialect), place)
         routine = head.place.routine
-        routine.name, routine.result = definition.name, result.target
+        routine.name, routine.result = definition.name, result
         routine.caller, routine.outer = place.routine, None
         by_name = {key_of(each.name): number for number, each in enumerate(routine.parameters)}
         given = {by_name.get(key_of(each.name), -1) if each.name else n: each for n, each in enumerate(call.arguments)}
         required = {n for n, each in enumerate(routine.parameters) if not each.default and not each.is_output}
         if not required <= given.keys() <= set(range(len(routine.parameters))):
             return []
-        passed_in, passed_out = [], []
+        passed_in: list[Write] = []
+        passed_out = []
         for number, parameter in enumerate(routine.parameters):
             argument = given.get(number, Argument("", parameter.default, set()))
-            value = literal(self._strings.text(place, argument.value))
-            for name in (parameter.name, f"${number + 1}"):
-                passed_in.append(Write(routine.variable(name), argument.sources, "declare", value=value))
+            passed_in += passed(routine, number, self._strings.text(place, argument.value), argument.sources)
             for of_rows in (True, False) if parameter.is_output and len(argument.value) == 1 else ():
                 target = place.routine.variable(argument.value[0].value, of_rows=of_rows)
                 passed_out.append(Write(target, {routine.variable(parameter.name, of_rows=of_rows)}, "replace"))
         body = [_without_notes(with_facts(each)) for each in body]  # They have been made where it is written.
         inlined = [head._replace(effects=passed_in), *body, statement._replace(effects=passed_out)]
         return [each._replace(line=statement.line) for each in inlined]
-
-
-def _is_of(call: Call, effect: Effect) -> bool:
-    return effect is call or (isinstance(effect, Note) and effect.kind == "mention" and effect.routine == call.routine)
 
 
 def _without_notes(statement: Statement) -> Statement:

@@ -1,7 +1,6 @@
 """What the steps hand to each other: statements with their places, the facts that they state, and a file's result."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Generator, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -13,13 +12,6 @@ EXECUTE = "EXECUTE"  # The routine that stands for every way to run a string.
 DYNAMIC = "dynamic SQL, whose tables are known only when it runs"
 GAP = "${?}"  # In a string, a part that the code does not write out. It is read as a template.
 PARAMETER = "${??}"  # A gap that a caller could fill.
-
-
-def writes_messages(routine: str) -> bool:
-    """Whether its name says that it only shows or stores the strings that it is given."""
-    words = {each.lower() for each in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", routine)}
-    is_shown = words & {"log", "logger", "print", "output", "raise", "debug", "trace", "message", "msg", "mail"}
-    return bool(is_shown) and not words & {"load", "copy", "move", "swap", "run", "exec", "execute"}
 
 
 class NotUnderstood(Exception):
@@ -67,6 +59,24 @@ class Routine:
     def variable(self, name: str, *, of_rows: bool = False) -> Variable:
         return Variable(":" * of_rows + name.lstrip(":").partition(".")[0].strip('"').lower(), self)
 
+    def variables_in(self, tokens: Tokens, *, with_cursors: bool = False) -> "Sources":
+        """The names that stand where a variable can."""
+        words = ["", *(token.word for token in tokens), ""]
+        names = {
+            token.value
+            for token, before, after in zip(tokens, words, words[2:], strict=False)
+            if token.kind == "variable"
+            or (token.is_name and before not in (".", "AS") and not (before in ("SET", ",") and after == "="))
+        }
+        of_rows = (name for name in names if with_cursors or name.startswith(":"))
+        return {*map(self.variable, names), *(self.variable(name, of_rows=True) for name in of_rows)}
+
+    def assign(self, name: str, rows: "Sources", is_single: bool = False, value: Tokens | None = None) -> "Write":
+        """To set one field or element keeps the others."""
+        if "." in name:
+            return Write(self.variable(name), rows, "add", is_single)
+        return Write(self.variable(name), rows, "replace", is_single, value)
+
 
 @dataclass(eq=False)
 class Branch:
@@ -113,22 +123,30 @@ class Argument(NamedTuple):
 class Call(NamedTuple):
     routine: str
     arguments: list[Argument]
-    is_statement: bool = False  # As against a part of an expression, which takes its result.
+    is_statement: bool = False  # It is made for what the routine does, and not for its result.
+    is_outermost: bool = False  # It is no part of a load, a condition or another call.
     has_sql: bool = False  # A string among its arguments has been read in its place.
-    passes_parameter: bool = False
 
 
 class Note(NamedTuple):
     """What a statement says besides its flows. The folder's other files may settle it."""
 
-    kind: Literal["unread", "mention", "call", "include", "description", "columns"]
+    kind: Literal["unread", "mention", "include", "description", "columns"]
     text: str
-    names: tuple[str, ...] = ()  # What may be the names of tables; of a call, its routine.
+    names: tuple[str, ...] = ()  # What may be the names of tables.
     routine: str = ""  # What is unread holds only until this routine is called; a mention, unless it is known.
     line: int = 0
 
 
 Effect = Write | Call | Note
+Effects = Iterator[Effect]
+Rows = Generator[Effect, None, Sources]  # The effects of a query, and then what its rows come from.
+
+
+def mention(tokens: Tokens, routine: str = "") -> Iterator[Note]:
+    """These may be the names of tables, between which a statement moves rows unseen."""
+    if names := tuple(token.value for token in tokens if len(token.text) < 200):
+        yield Note("mention", "it names tables, and what it does with them is not known", names, routine)
 
 
 class Statement(NamedTuple):
@@ -154,24 +172,13 @@ class Flow(NamedTuple):
     is_inlined: bool = False
 
 
-# What a routine's flows depend on: strings that name its tables, or rows that it shares with its caller.
-Needs = Literal["", "strings", "rows"]
-
-
 class Definition(NamedTuple):
     name: str
     text: str  # Empty if no caller can change what it does.
-    needs: Needs
+    needs_caller: bool  # Its arguments name its tables, or it shares rows with its caller.
 
 
-Library = Mapping[str, list[Definition]]  # The routines to read in place, by the keys of the names that call them.
-
-
-class CallSite(NamedTuple):
-    routine: str
-    caller: str
-    hands_over: bool  # Rows or SQL are among its arguments.
-    passes_parameter: bool  # One of the caller's own is.
+Library = dict[str, list[Definition]]  # The routines to read in place, by the keys of the names that call them.
 
 
 @dataclass
@@ -180,10 +187,11 @@ class Script:
 
     flows: list[Flow] = field(default_factory=list)
     tables: set[str] = field(default_factory=set)  # Those that it creates or loads.
-    temporaries: set[str] = field(default_factory=set)
+    created: set[str] = field(default_factory=set)
+    temporaries: dict[str, str] = field(default_factory=dict)  # Each temp table, and the routine that creates it.
     notes: set[Note] = field(default_factory=set)
     routines: list[Definition] = field(default_factory=list)
-    calls: set[CallSite] = field(default_factory=set)
+    calls: set[tuple[str, bool]] = field(default_factory=set)  # Each routine, and whether it is handed rows or SQL.
     inlined: set[str] = field(default_factory=set)  # The routines that were read in place of their calls.
     has_other_work: bool = False  # It calls or defines a routine, or copies a file.
     looks_like: str = ""  # Another dialect than the one that it was read as, or "dbt".

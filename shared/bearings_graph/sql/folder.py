@@ -36,9 +36,7 @@ def read_sql(source: LineageSource, files: list[Path], report: Callable[[str], N
     def progress(left: int) -> None:
         report(f"{len(contents) - left} of {counted(len(contents), 'SQL file')} in {reading.label}")
 
-    scripts = _scripts(source, contents, {name: {} for name in contents}, progress)
-    # Only now is it known which routines depend on their arguments. The files that call those are read with them.
-    scripts |= _scripts(source, contents, libraries_of(scripts), progress)
+    scripts, _ = _read_with_libraries(source, contents, progress)
     link(scripts, reading, may_be_hana=bool(re.search("(?i)^$|hana|script", source.dialect)))
     reading.summary.append(f"{counted(len(scripts), 'SQL file')}, read as {source.dialect or DEFAULT}")
     reading.notices += _notices(scripts, source)
@@ -49,7 +47,22 @@ def libraries_in(source: LineageSource) -> dict[str, Library]:
     """The routines that `read_sql` reads in place, by the file that calls them."""
     files = sql_files(source.path) if source.path.is_dir() else [source.path]
     contents = dict(_contents(source, files, Reading("", "sql")))
-    return libraries_of(_scripts(source, contents, {name: {} for name in contents}, lambda left: None))
+    return _read_with_libraries(source, contents, lambda left: None)[1]
+
+
+def _read_with_libraries(
+    source: LineageSource, contents: dict[str, bytes], progress: Callable[[int], None]
+) -> tuple[dict[str, Script], dict[str, Library]]:
+    """Only a reading shows which routines depend on their callers. The files that call those are read again."""
+    scripts: dict[str, Script] = {}
+    libraries: dict[str, Library] = {name: {} for name in contents}
+    to_read = dict(libraries)
+    while to_read:
+        scripts |= _scripts(source, contents, to_read, progress)
+        needed = libraries_of(scripts).items()
+        to_read = {name: more | libraries[name] for name, more in needed if more.keys() - libraries[name].keys()}
+        libraries |= to_read
+    return scripts, libraries
 
 
 def _contents(source: LineageSource, files: list[Path], reading: Reading) -> Iterator[tuple[str, bytes]]:

@@ -9,25 +9,9 @@ from bearings.names import key_of, tidy
 from bearings.wording import listed
 from bearings_graph.code_files import check_link_count
 from bearings_graph.reading import Link, Reading
-from bearings_graph.sql.facts import (
-    OWN_TABLE,
-    CallSite,
-    Definition,
-    Flow,
-    Library,
-    Needs,
-    Node,
-    Note,
-    Script,
-    writes_messages,
-)
+from bearings_graph.sql.facts import OWN_TABLE, Definition, Flow, Library, Node, Note, Script
+from bearings_graph.sql.routine_names import is_built_in, writes_messages
 
-# Functions that make rows out of their arguments, and that sqlglot does not know by name.
-_BUILT_IN = re.compile(
-    r"sys\.|(?:.*\.)?(?:jsonb?_|regexp_|generate_|pg_|xml|odci|string_(?:split|to)|ts_|st_|read_|_pg_|series_generate)"
-    r"|(?:.*\.)?(?:nodes|\w+_to_json|to_jsonb?|age|unnest|each|[sa]keys|svals|aclexplode|flatten|split_to_table"
-    r"|generator|numbers|openxml|range)$"
-)
 _NAME_OF_A_TABLE = re.compile(r"[^\W\d]\w*[._][\w.]+")
 
 
@@ -37,27 +21,15 @@ class _Routines:
     def __init__(self, scripts: Collection[Script]) -> None:
         self._definitions: dict[str, list[Definition]] = defaultdict(list)
         self._sources: dict[tuple[str, str], list[Node]] = defaultdict(list)  # By kind and key.
-        self._calls: dict[str, list[CallSite]] = defaultdict(list)  # By the key of the caller.
         for script in scripts:
             for definition in script.routines:
                 self._definitions[key_of(definition.name)].append(definition)
             for flow in script.flows:
                 if flow.target.kind != "table":
                     self._sources[flow.target.kind, key_of(flow.target.name)] += flow.sources
-            for call in script.calls:
-                self._calls[key_of(call.caller)].append(call)
         self._by_last_part: dict[str, list[str]] = defaultdict(list)
         for key in {*self._definitions, *(key for _, key in self._sources)}:
             self._by_last_part[key.rpartition(".")[2]].append(key)
-        # A routine that passes its parameters on to one that needs strings needs them too.
-        calls = (call for script in scripts for call in script.calls if call.passes_parameter)
-        passing = {(key_of(call.caller), self.find(call.routine)) for call in calls}
-        while more := {key for key, called in passing if "strings" in self._needs(called) and self._needs(key) == {""}}:
-            for key in more:
-                self._definitions[key] = [each._replace(needs="strings") for each in self._definitions[key]]
-
-    def _needs(self, key: str | None) -> set[Needs]:
-        return {each.needs for each in self._definitions.get(key or "", ())}
 
     def find(self, name: str) -> str | None:
         """The key of the routine that a name calls, with or without its schema."""
@@ -66,16 +38,14 @@ class _Routines:
         fitting = [each for each in others if each.endswith(f".{key}") or key.endswith(f".{each}")]
         return key if key in others else fitting[0] if len(fitting) == 1 else None
 
-    def library_for(self, script: Script) -> dict[str, list[Definition]]:
+    def library_for(self, script: Script) -> Library:
         """The routines that must be read in place of the script's calls, since their arguments decide what they do."""
-        library: dict[str, list[Definition]] = {}
-        waiting = list(script.calls)
-        for call in waiting:
-            key = self.find(call.routine)
-            if key and (call.hands_over or any(self._needs(key))) and key_of(call.routine) not in library:
-                library[key_of(call.routine)] = [each for each in self._definitions.get(key, []) if each.text]
-                waiting += self._calls[key]
-        return {key: library[key] for key in sorted(library) if library[key]}
+        library = {}
+        for name, hands_over in sorted(script.calls):
+            definitions = [each for each in self._definitions.get(self.find(name) or "", ()) if each.text]
+            if any(hands_over or each.needs_caller for each in definitions):
+                library[key_of(name)] = definitions
+        return library
 
     def tables_in(self, sources: Iterable[Node]) -> tuple[list[Node], list[Node]]:
         """The tables, and the routines that give rows but could not be looked into."""
@@ -90,7 +60,7 @@ class _Routines:
                 fresh = {each._replace(via=source.via or each.via) for each in inner} - seen
                 seen |= fresh
                 waiting += sorted(fresh)
-            elif source.kind == "trigger" or not (source.via or _BUILT_IN.match(key_of(source.name))):
+            elif source.kind == "trigger" or not (source.via or is_built_in(source.name)):
                 unknown.append(source)
         return tables, unknown
 
@@ -122,6 +92,9 @@ class _Linker:
             reading.tables |= dict.fromkeys(sorted(script.tables), "")
             for key in {key_of(name) for name in ([_stem(file)] if script.is_one_query else script.tables)}:
                 reading.files.setdefault(key, []).append(file)
+        lasting = {key_of(name).rpartition(".")[2] for script in scripts.values() for name in script.created}
+        temporaries = (each for script in scripts.values() for each in script.temporaries.items())
+        self._creators = {key_of(name): routine for name, routine in temporaries if key_of(name) not in lasting}
         # HANA's table of one row.
         self._no_sources = {"dummy", "sys.dummy"} - reading.files.keys() if may_be_hana else set()
 
@@ -145,7 +118,10 @@ class _Linker:
             key = key_of(table.name)
             if not key or key in self._no_sources:
                 continue
-            if table.via and key != target_key:
+            if flow.routine and (creator := self._creators.get(key) or self._creators.get(target_key)):
+                reason = f"{flow.routine} uses a temp table of {creator}, and its rows are not followed between them"
+                self._unread.add((file, flow.line, reason))
+            elif table.via and key != target_key:
                 remark = f"{target} takes a single value from {table.name} in {table.via}, which is not a link"
                 self._single_values.setdefault((key, target_key), (file, flow.line, remark))
             elif key not in linked:
@@ -185,7 +161,7 @@ class _Linker:
                     files += {file}.difference(files)
                 elif note.kind == "include" and key_of(_stem(note.text)) not in stems:
                     self._unread.add((file, note.line, f"it runs {note.text}, which is not among the files read"))
-                elif self._hides_a_flow(note, names) or _still_holds(note, inlined):
+                elif self._hides_a_flow(note, names) or (note.kind == "unread" and note.routine not in inlined):
                     self._unread.add((file, note.line, note.text))
 
     def _hides_a_flow(self, note: Note, tables: set[str]) -> bool:
@@ -194,11 +170,6 @@ class _Linker:
             return False
         alike = [name for name in note.names if note.routine and _NAME_OF_A_TABLE.fullmatch(name)]
         return len(alike) > 1 or any(key_of(name) in tables for name in note.names)
-
-
-def _still_holds(note: Note, inlined: set[str]) -> bool:
-    """What is unread in a routine is settled by reading it with a call. Its other calls are then reported instead."""
-    return note.routine not in inlined and (note.kind == "unread" or (note.kind == "call" and note.names[0] in inlined))
 
 
 def _broken_chains(reading: Reading) -> Iterator[str]:

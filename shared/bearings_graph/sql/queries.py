@@ -185,6 +185,8 @@ class Analysis:
             call = call.expression if isinstance(call, exp.Dot) else call.this
         if isinstance(call, exp.DynamicIdentifier | exp.Literal | exp.Parameter):  # Snowflake's TABLE('name').
             raise NotUnderstood(DYNAMIC)
+        if isinstance(call, exp.Column) and key_of(call.table) not in _entry_names(node):  # Oracle's TABLE(rows).
+            yield Node(".".join(part.name for part in call.parts), "cursor")
         if isinstance(call, exp.Anonymous) and not node.args.get("view"):
             yield Node(self._function_name(call), "result")
 
@@ -274,6 +276,11 @@ class Analysis:
             kind, first, second = reference.groups()
             return f"{first}.{second}" if kind == "source" else second or first
         return tidy(name)
+
+
+def _entry_names(node: exp.Expr) -> set[str]:
+    """What the entries of each FROM in its statement are called."""
+    return {key_of(each.alias_or_name) for each in node.root().find_all(exp.Table, exp.Subquery)} - {""}
 
 
 def _is_call(node: object) -> bool:

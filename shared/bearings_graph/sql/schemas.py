@@ -2,7 +2,7 @@
 
 from bearings.names import key_of, tidy
 from bearings_graph.reading import Column
-from bearings_graph.sql.statements import query_start
+from bearings_graph.sql.definitions import query_start
 from bearings_graph.sql.tokens import Tokens, find, inside_brackets, name_at, says, separated, text_of, word
 
 _CONSTRAINT = r"CONSTRAINT|PRIMARY KEY|FOREIGN KEY|UNIQUE|CHECK|EXCLUDE|PERIOD FOR|PARTITION|INDEX|KEY (?:\? )?\("

@@ -10,6 +10,7 @@ from bearings_graph.sql.tokens import Tokens, after_brackets, find, inside_brack
 UNSURE = "\0"  # It follows a value that is only one of those that a variable may hold.
 
 _LONGEST = 200_000  # A few lines of `s := s || s` would fill the memory.
+_KEEPS_A_NAME = re.compile(r"LOWER|UPPER|[LR]?TRIM|CAST|ESCAPE_DOUBLE_QUOTES|(?:SYS\.)?DBMS_ASSERT\.\w+_NAME")
 _FORMAT_FIELD = re.compile(r"%(?:(\d{1,3})\$)?-?\d*([sIL%])")
 
 
@@ -61,8 +62,9 @@ class Strings:
         return [text + UNSURE * (declared in self._unsteady) for text in dict.fromkeys(values)] or [GAP]
 
     def _piece(self, place: Place, piece: Tokens) -> str:
-        if len(piece) == 1 and piece[0].kind == "string":
-            return re.sub(r"\\[nrt]", " ", piece[0].value) if piece[0].text[0] in "eE" else piece[0].value
+        if piece and all(token.kind == "string" for token in piece):  # Strings on consecutive lines are one.
+            text = "".join(token.value for token in piece)
+            return re.sub(r"\\[nrt]", " ", text) if piece[0].text[0] in "eE" else text
         if len(piece) == 1 and piece[0].kind in ("word", "quoted") and place.dialect in TRANSACT_SQL:
             return GAP if piece[0].word in ("NULL", "DEFAULT") else piece[0].value  # An argument needs no quotes.
         if len(piece) == 1 and piece[0].is_name:
@@ -83,6 +85,8 @@ def _applied(function: str, first: str = GAP, *others: str) -> str:
     """What one of the functions that statements are built with gives."""
     if function in ("", "CONCAT"):
         return "".join([first, *others])
+    if function == "CONCAT_WS":
+        return first.join(others)
     if function == "FORMAT":
         return _formatted(first, *others)
     if function == "REPLACE" and len(others) == 2 and "${?" not in others[0] and len(first) * len(others[1]) < 10**7:
@@ -91,8 +95,7 @@ def _applied(function: str, first: str = GAP, *others: str) -> str:
         return f'"{first}"'
     if function == "QUOTE_LITERAL":
         return "'" + first.replace("'", "''") + "'"
-    keeps_name = re.fullmatch(r"LOWER|UPPER|[LR]?TRIM|CAST|(?:SYS\.)?DBMS_ASSERT\.\w+_NAME", function)
-    return first if keeps_name and not others else GAP
+    return first if _KEEPS_A_NAME.fullmatch(function) and not others else GAP
 
 
 def _formatted(template: str, *arguments: str) -> str:

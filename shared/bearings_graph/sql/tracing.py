@@ -15,10 +15,10 @@ from sqlglot.optimizer.scope import Scope, traverse_scope
 from bearings.names import key_of
 from bearings_graph.reading import ColumnLink
 from bearings_graph.sql.clauses import CHANGE_WORDS, plain, without_into
+from bearings_graph.sql.definitions import query_start
 from bearings_graph.sql.dialects import grammar_of
 from bearings_graph.sql.facts import NotUnderstood
 from bearings_graph.sql.queries import Analysis, parse
-from bearings_graph.sql.statements import query_start
 from bearings_graph.sql.tokens import Tokens, find, inside_brackets, says, separated, word
 
 ALL = "*"  # It stands for columns whose names are unknown.

@@ -45,6 +45,24 @@
   sql: |
     DO $$ BEGIN FOR r IN TABLE a LOOP INSERT INTO t VALUES (r.i); END LOOP; INSERT INTO u SELECT r.i FROM b r; END $$
   links: a>t, b>u
+- name: an exit may skip the truncate after it
+  sql: |
+    DO $$ BEGIN CREATE TEMP TABLE w (i int); LOOP INSERT INTO w TABLE a;
+    EXIT WHEN done; TRUNCATE w; END LOOP; INSERT INTO t TABLE w; END $$
+  links: a>t
+- name: an error may skip the truncate before a handler
+  sql: |
+    DO $$ BEGIN CREATE TEMP TABLE w AS TABLE a;
+    BEGIN TRUNCATE w; PERFORM 1 / n; EXCEPTION WHEN others THEN INSERT INTO t TABLE w; END; END $$
+  links: a>t
+- name: a truncate under the if of psql may not run
+  sql: |
+    CREATE TEMP TABLE w AS TABLE a;
+    \if :dry
+    TRUNCATE w;
+    \endif
+    INSERT INTO t TABLE w;
+  links: a>t
 
 # Constant strings
 - name: strings that are fully known
@@ -112,6 +130,17 @@
   dialect: mysql
   sql: SET @s = CONCAT('INSERT INTO t ', 'SELECT * FROM a'); PREPARE one FROM @s; EXECUTE one;
   links: a>t
+- name: a statement that is joined by concat_ws
+  sql: DO $$ BEGIN EXECUTE concat_ws(' ', 'INSERT INTO t', 'SELECT * FROM', 'a'); END $$
+  links: a>t
+- name: strings on consecutive lines are one
+  sql: |
+    DO $$ BEGIN EXECUTE 'INSERT INTO t '
+    'SELECT * FROM a'; END $$
+  links: a>t
+- name: a string may open with a comment
+  sql: CALL run('/* nightly */ INSERT INTO t SELECT * FROM a')
+  links: a>t
 
 # Called routines
 - name: a loader with named arguments, a default and a wrapper
@@ -130,7 +159,7 @@
     CALL p('a');
     CALL p(current_setting('x.y'))
   links: a>t
-  unread: "line 3: this call of p is not followed"
+  unread: "line 3: dynamic SQL"
 - name: a loader that calls itself
   sql: |
     CREATE PROCEDURE p(src text) LANGUAGE plpgsql AS $$ BEGIN
@@ -189,6 +218,23 @@
     GO
     CREATE PROC main AS CREATE TABLE #w (i int) EXEC fill INSERT t SELECT * FROM #w
   links: a>t
+- name: a loader that is called in a condition
+  sql: |
+    CREATE FUNCTION f(src text) RETURNS bool LANGUAGE plpgsql AS $$ BEGIN
+    EXECUTE 'INSERT INTO t SELECT * FROM ' || src; RETURN true; END $$;
+    DO $$ BEGIN IF f('a') THEN RAISE NOTICE 'done'; END IF; END $$
+  links: a>t
+- name: one statement calls a routine twice
+  sql: |
+    CREATE FUNCTION f(src text) RETURNS SETOF x LANGUAGE plpgsql AS $$ BEGIN
+    RETURN QUERY EXECUTE 'SELECT * FROM ' || src; END $$;
+    INSERT INTO t SELECT * FROM f('a') UNION SELECT * FROM f('b'); INSERT INTO u SELECT * FROM f('c')
+  links: a>t, b>t, c>u
+- name: a collection is read as a table
+  dialect: oracle
+  sql: |
+    DECLARE r rows_t; BEGIN SELECT i BULK COLLECT INTO r FROM a; INSERT INTO t SELECT * FROM TABLE(r); END;
+  links: a>t
 
 # What names tables and gives no fact
 - name: unknown code is handed known tables
@@ -218,6 +264,9 @@
   dialect: clickhouse
   sql: CREATE DICTIONARY d (i UInt64) PRIMARY KEY i SOURCE(CLICKHOUSE(TABLE 'a')) LAYOUT(FLAT()) LIFETIME(9)
   unread: not read
+- name: a routine that is run for each row of a table
+  sql: SELECT refresh(name) FROM jobs
+  unread: rows are handed to refresh
 
 # Changes through a join
 - name: an updated cte
@@ -276,6 +325,25 @@
 - name: design-time files have no create
   sql: VIEW "ns::V" AS SELECT * FROM a; PROCEDURE "p" () AS BEGIN UPSERT t SELECT * FROM "ns::V"; END
   links: a>ns::V, ns::V>t
+- name: a join with a cardinality
+  dialect: hana
+  sql: INSERT INTO t SELECT * FROM a LEFT OUTER MANY TO ONE JOIN b ON a.i = b.i
+  links: a>t, b>t
+- name: a name with its quotes escaped
+  dialect: hana
+  sql: |
+    CREATE PROCEDURE p(IN src NVARCHAR(30)) AS BEGIN
+    EXEC 'INSERT INTO t SELECT * FROM "' || ESCAPE_DOUBLE_QUOTES(:src) || '"'; END;
+    CALL p('a');
+  links: a>t
+- name: a filter that is applied to a table
+  dialect: hana
+  sql: DO BEGIN r = APPLY_FILTER(a, :wanted); INSERT INTO t SELECT * FROM :r; END
+  links: a>t
+- name: a call that writes its results to tables
+  dialect: hana
+  sql: CALL p(1, t) WITH OVERVIEW
+  unread: its results go into tables
 
 # Unknown verbs and jumps
 - name: the query of an unknown verb is not a bare one
@@ -295,3 +363,6 @@
     TRUNCATE TABLE #w INSERT #w SELECT * FROM b INSERT t SELECT * FROM #w
     done: INSERT u SELECT * FROM #w
   links: b>t, a>u, b>u
+- name: explain analyze runs its load
+  sql: EXPLAIN ANALYZE INSERT INTO t SELECT * FROM a; EXPLAIN INSERT INTO u SELECT * FROM b
+  links: a>t

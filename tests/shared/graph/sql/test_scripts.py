@@ -33,6 +33,15 @@ def test_a_statement_that_takes_too_long_costs_only_itself(dialect, query):
     assert line.startswith("job.sql, line 1: it takes too long to parse")
 
 
+def test_a_temp_table_of_a_routine_in_another_file_is_no_lasting_table():
+    routine = "CREATE PROCEDURE {}() LANGUAGE plpgsql AS $$ BEGIN {}; END $$".format
+    reading = read_files(
+        {"p.sql": routine("p", "CREATE TEMP TABLE w AS TABLE a"), "q.sql": routine("q", "INSERT INTO t TABLE w")}
+    )
+    assert links(reading) == set()
+    assert any("q uses a temp table of p" in line for line in reading.unread)
+
+
 def test_inputs_that_the_first_release_misread(real_data):
     folder = real_data / "faults"
     cases = json.loads((folder / "cases.json").read_text(encoding="utf-8"))
