@@ -16,7 +16,7 @@ _ROLES = {
     r"|последовател[ьи]|споживач\w*|下游",
     # These have other meanings too, as in a change log's From and To.
     "maybe_source": r"from|parents?|inputs?|base|underlying|producers?|sender|откуда|из|родител\w+|вход|входы|входн\w+"
-    r"|входящ\w+|отправител\w+|поставщик|звідки|von",
+    r"|входящ\w+|отправител\w+|поставщик|extractor|экстрактор|звідки|von",
     "maybe_target": r"to|child|children|outputs?|dependent|dependant|receiver|recipient|result|куда|цель|назначение"
     r"|дочерн\w+|потомо?к\w*|выход|выходы|выходн\w+|зависим(?:ая|ый|ые|ое|ой)|результат|результирующ\w+|куди|nach",
 }
@@ -69,7 +69,7 @@ _QUALIFIERS = {
     "by": r"by|at|previous|предыдущий",
     "product": r"sap|bw|erp|oracle|postgres?|postgresql|pg|dwh|dw|edw|хд|кхд",
     "work": r"migration|current|person|миграци[июя]|перенос|текущий|фио|лицо|за|делает",
-    "filler": r"s|the|and|or|data|list|direct|immediate|oh|etl|и|или|данных|даних|список|de|da|do|n|数据",
+    "filler": r"s|the|and|or|data|list|direct|immediate|left|right|oh|etl|и|или|данных|даних|список|de|da|do|n|数据",
 }
 _BEFORE = "source|input|parent|upstream|dependency|predecessor|prerequisite"
 _AFTER = "target|output|child|downstream|dependent|successor|consumer"

@@ -39,8 +39,8 @@ _NOTHING = re.compile(
 )
 # People write these for a column that has no source, but a table may be called so too.
 _NOTHING_OR_NAME = re.compile(
-    r"(?:blank|empty|nil|default|derived|calculated|computed|generated|constant|literal|dropped|unmapped|пусто"
-    r"|константа|(?:not|не) \w+(?: \w+)?)(?: \(.*\)| [-–—] .*)?",
+    r"(?:blank|empty|nil|default|derived|calculated|computed|generated|constant|literal|dropped|unmapped|system"
+    r"|etl|sequence|пусто|константа|(?:not|не) \w+(?: \w+)?)(?: \(.*\)| [-–—] .*)?",
     re.IGNORECASE,
 )
 _DITTO = re.compile(r"[\"”〃↑]|''|-+ ?(?://|\"|«|») ?-+|-do-|ditto|(?:same )?as above|то же|см\.? выше", re.IGNORECASE)
@@ -59,7 +59,7 @@ _PROSE = re.compile(
     r"|^(#|--|//|/\*|\*+) "  # A comment.
     r"|\S ?(=|<>|->|→) ?\S"  # A condition, or a link of its own.
     r"|\w:( |$)|^(?i:(source|target) table|\w+ed (by|on|at)|last (updated?|modified))$"  # A label.
-    r"|^\(\d+ \w[\w ]*\)$"  # A count of rows.
+    r"|^\(\w+ \w[\w ]*\)$|^(?i:page|стр\.|страница) \d+( (of|из) \d+)?$"  # A remark, a count of rows, or a page.
     r"|^\S+ \S+ .*[^\W\d]{4}[.!?]$|^(\S+ ){9}|^.{500}"  # A sentence.
 )
 _LITERAL = re.compile(r'"((?:[^"]|"")+)"')
@@ -104,7 +104,7 @@ def entry_of(text: str) -> Entry:
     if wrapped := _WRAPPED_LIST.fullmatch(text):
         text = wrapped[1] or wrapped[2] or ""
     parts = [_BULLET.sub("", tidy(part)) for part in _PART.findall(text)]
-    if any(_PROSE.search(_unremarked(part)) for part in parts):
+    if any(_PROSE.search(_unbracketed(part)) for part in parts):
         return Entry(problem=f'{PROSE}, "{shortened(text, 60)}"')
     pieces = (piece for part in parts for piece in _unjoined(part) if piece and not _NOTHING.fullmatch(piece))
     names = [_WRAPPED_NAME.sub(r"\2\3\4", piece) for piece in pieces]
@@ -139,6 +139,12 @@ def free_text(cell: str) -> str:
 def texts_of(row: Row) -> list[str]:
     """The filled cells of a row, a merged range counting once."""
     return list(dict.fromkeys(filter(None, map(tidy, row))))
+
+
+def unremarked(text: str) -> str:
+    """`dm_sales` for `dm_sales (fact)`."""
+    remarked = _REMARKED.fullmatch(text)
+    return remarked[1] if remarked and is_code(remarked[1]) else text
 
 
 def is_code(text: str) -> bool:
@@ -176,15 +182,15 @@ def _known_names(name: str, known: Collection[str]) -> list[str]:
     return [remarked[1]] if remarked and is_known else []
 
 
-def _unremarked(part: str) -> str:
-    """Without what is in brackets. A formula's text stays a name."""
+def _unbracketed(part: str) -> str:
+    """A formula's text stays a name."""
     return "" if part.startswith("=") else re.sub(r"(?<= )\([^()]*\)", "", part)
 
 
 def _unjoined(part: str) -> list[str]:
     """`stg_a + stg_b` and `VBAK and VBAP` are two names, and `Profit and Loss` is one."""
     pieces = _JOINER.split(part)
-    bare = [_unremarked(piece).strip() for piece in pieces]
+    bare = [_unbracketed(piece).strip() for piece in pieces]
     is_sure = " + " in part or " join " in part.lower()
     are_codes = all(is_code(piece) or (piece.isupper() and not part.isupper()) for piece in bare)
     return pieces if (is_sure or are_codes) and not any(" " in piece for piece in bare) else [part]

@@ -28,7 +28,7 @@ class _Mention(NamedTuple):
 
 
 def add_details(result: Result, details: dict[str, Details]) -> None:
-    if not (indexes := [result.index(side.end.column) for side in result.sides if side.end.column]):
+    if not (indexes := [result.table.index(side.end.column) for side in result.sides if side.end.column]):
         return
     shifted = set(shifted_rows(result.table, indexes))
     for number in shifted:
@@ -45,7 +45,7 @@ def add_details(result: Result, details: dict[str, Details]) -> None:
 
 def _mentions(result: Result, side: Side) -> Iterator[_Mention]:
     end, fields, text = side.end, cache(fields_of), cache(free_text)
-    cells = map(result.cells, (end.column, end.type, end.key, end.description, end.rule))
+    cells = map(result.table.cells, (end.column, end.type, end.key, end.description, end.rule))
     for tables, name, data_type, key, description, rule in zip(side.entries, *cells, strict=True):
         data_type, marks = _KEY_IN_TYPE.subn("", text(data_type))
         column = Column("", data_type, bool(marks or _KEY_MARK.fullmatch(key.strip())), text(description))

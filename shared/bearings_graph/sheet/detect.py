@@ -11,12 +11,15 @@ from bearings_graph.sheet.cells import PROSE, entry_of, fields_of, is_code, text
 from bearings_graph.sheet.ends import choose_stages, likeliest
 from bearings_graph.sheet.header import Column, Header, header_from, labels_in, possible_headers
 from bearings_graph.sheet.layout import Table, table_of
-from bearings_graph.sheet.pinned import pinned_table
-from bearings_graph.sheet.titles import SOURCE, TARGET, title_of
+from bearings_graph.sheet.pinned import pinned_tables
+from bearings_graph.sheet.titles import SOURCE, TARGET, is_sure_title, title_of
 from bearings_tables import Sheet, cell_at
 from bearings_tables.model import Row
 
 _FORM_ROWS = 6  # How far a label may stand above a header that is under another table.
+_FOOTER_ROWS = 500
+_PLAINEST_TITLES = {"source", "target", "источник", "приемник", "приёмник"}
+_FORMAT = re.compile(r"string|text|varchar|mandatory|required|optional|строка|текст|(?:не)?обязательно", re.I)
 _SIGNATURE = re.compile(r"author|version|date|notes?|legend|автор|версия|дата|примечани[ея]|составил|утвердил", re.I)
 _LISTED = {"table", "field", "owner", "responsible", "description", "comment"}
 _CODED_NAME = re.compile(r"\S*(?:_|[^\W\d]{2}\d|\d[^\W\d])\S*")  # But not 1.0, v2 or a date.
@@ -24,35 +27,35 @@ _CODED_NAME = re.compile(r"\S*(?:_|[^\W\d]{2}\d|\d[^\W\d])\S*")  # But not 1.0, 
 
 def detect(sheet: Sheet, settings: LineageSource) -> list[Table]:
     """Raises `Ambiguous` where a header can be read in two ways."""
-    if settings.source or settings.target:
-        sections = [[table]] if (table := pinned_table(sheet, settings)) else []
-    else:
-        sections = [first] if (first := _first_section(sheet, settings)) else []
-        while sections and not settings.last_row and (more := _next_section(sections[-1][0], settings)):
-            sections.append(more)
-    for section, below in pairwise([*sections, []]):
+    is_pinned = settings.source or settings.target
+    section, tables = (pinned_tables if is_pinned else _first_section)(sheet, settings), []
+    while section:
+        below = [] if is_pinned or settings.last_row else _next_section(section[0], settings)
+        tops = below[0].heading_rows if below else [len(sheet.rows)]
         for table in section:
-            tops = below[0].heading_rows if below else [len(sheet.rows)]
             # A label that opens a section under the same header is lower than the header.
             _find_rows(table, max(tops) if below and below[0].layout.first_row else min(tops))
             if settings.fill_down is None and _is_written_once(table):
-                table.layout = table.layout.model_copy(update={"fill_down": True})
-    return [table for section in sections for table in section if table.rows or section is sections[-1]]
+                table.update(fill_down=True)
+        tables += [table for table in section if table.rows or not below]
+        section = below
+    return tables
 
 
 def is_like_a_link(row: Row, ends: Sequence[Column]) -> bool:
-    """Whether a row has, at each end, a name that is written like the first few under the header."""
+    """Whether a row above a header is a link, and not a label such as `Author, Ann`."""
+    if len(ends) < 2:
+        return False
+    first = tidy(cell_at(row, min(end.index for end in ends)))
+    return _is_written_like(row, ends[0].sample[:20], ends) and (is_code(first) or not title_of(first).is_all_known)
 
-    def look(cell: str) -> tuple[bool, ...]:
-        return bool(cell), is_code(cell), cell.istitle() and not is_code(cell), " " in cell, ":" in cell
 
-    def is_alike(end: Column) -> bool:
+def _is_written_like(row: Row, others: Sequence[Row], ends: Sequence[Column]) -> bool:
+    def style(row: Row, end: Column) -> tuple[bool, ...]:
         cell = tidy(cell_at(row, end.index))
-        return bool(cell) and look(cell) in (look(tidy(cell_at(below, end.index))) for below in end.sample[:20])
+        return (is_code(cell), cell.istitle() and not is_code(cell), " " in cell, ":" in cell) if cell else ()
 
-    first = tidy(cell_at(row, min((end.index for end in ends), default=0)))
-    is_label = not is_code(first) and title_of(first).is_all_known  # As in `Author, Ann`.
-    return len(ends) > 1 and all(map(is_alike, ends)) and not is_label
+    return all(style(row, end) in {style(other, end) for other in others} - {()} for end in ends)
 
 
 def _first_section(sheet: Sheet, settings: LineageSource) -> list[Table]:
@@ -120,47 +123,52 @@ def _next_section(table: Table, settings: LineageSource) -> list[Table]:
 def _has_titles(row: Row) -> bool:
     texts = texts_of(row)
     words = [text for text in texts if len(texts) > 1 and not re.search(r'[\d"]', text)]  # Most names have a digit.
-    titles = [title for title in map(title_of, words) if title.is_all_known]
-    return any(title.role for title in titles) and 2 * len(titles) >= max(len(texts), 3)
+    titles = [text for text in words if title_of(text).is_all_known or is_sure_title(text)]
+    return 2 * len(titles) >= max(len(texts), 3)
 
 
 def _is_new(found: Table, table: Table) -> bool:
     """Tables may be called `origin` and `destinations`, so a header amid links needs more than such words."""
-    rows, top = table.sheet.rows, found.header.rows.start
-    old, new = ({end.index: key_of(end.full_text) for end in each.ends} for each in (table, found))
-    before, now = ([key_of(column.full_text) for column in each.header.columns] for each in (table, found))
-    if (old, before) == (new, now) or top == table.header.rows.stop:  # The same header again, or its translation.
+    top = found.header.rows.start
+    before, now = ({c.index: key_of(c.full_text) for c in each.header.columns} for each in (table, found))
+    if before == now or top == table.header.rows.stop:  # The same header again, or its translation.
         return any(label.rows for label in found.labels)
     if not all(end.title.is_all_known or " " in end.text for end in found.ends):
         return False
-    is_set_apart = old.keys() != new.keys() and not all(map(any, rows[max(top - 3, 0) : top]))
-    return is_set_apart or set(old.values()) == set(new.values()) or all(" " in text for text in new.values())
+    titles = {now[end.index] for end in found.ends}
+    if titles <= {*before.values(), *_PLAINEST_TITLES} or all(" " in title for title in titles):
+        return True
+    has_moved = {end.index for end in found.ends} != {end.index for end in table.ends}
+    is_after_gap = not all(map(any, table.sheet.rows[max(top - 3, 0) : top]))
+    return is_after_gap and (has_moved or (any(map(is_sure_title, titles)) and not any(map(is_code, titles))))
 
 
 def _find_rows(table: Table, stop: int) -> None:
     """Leave out a second row of titles, and what stands under the table."""
     rows, start = table.sheet.rows, table.rows.start
     if not table.layout.first_row and start < stop and _is_caption(table, rows[start]):
-        table.layout = table.layout.model_copy(update={"first_row": start + 2})
+        table.update(first_row=start + 2)
     if not table.layout.last_row:
-        after_gaps = (n for n in range(max(start + 2, stop - 500), stop) if any(rows[n]) and not any(rows[n - 1]))
-        end = next((number for number in after_gaps if _is_footer(table, number, stop)), stop)
-        table.layout = table.layout.model_copy(update={"last_row": end if end < len(rows) else None})
+        after_gaps = [n for n in range(start + 2, stop) if not any(rows[n - 1]) and any(rows[n])]
+        stop = next((n for n in after_gaps if _opens_another_table(table, rows[n : min(n + 2, stop)])), stop)
+        stop = next((n for n in after_gaps if 0 < stop - n <= _FOOTER_ROWS and _is_footer(table, n, stop)), stop)
+        table.update(last_row=stop if stop < len(rows) else None)
 
 
 def _is_written_once(table: Table) -> bool:
     """Whether a table is named only in the first of the rows that list its columns."""
     target = End.of(table.layout.target[-1])
-    fields = table.header.find(target.column) if target.table and target.column else []
-    if not fields:
+    if not (target.table and target.column):
         return False
-    rows, ends, via = table.sheet.rows[table.rows.start : table.rows.stop], table.ends, table.layout.via
-    names = [cell_at(row, ends[-1].index) for row in rows]
-    continued = {n for n, row in enumerate(rows) if not names[n] and fields_of(cell_at(row, fields[0].index)).names}
-    # Beside a name, a blank layer is one that is skipped, and a blank amid repeated targets may be an oversight.
-    is_habit = not via and any(names[:1]) and not any(name and name == above for above, name in pairwise(names))
+    names, fields = table.cells(target.table), table.cells(target.column)
+    continued = {n for n, name in enumerate(names) if not name and fields_of(fields[n]).names}
+    rows, ends = table.sheet.rows[table.rows.start : table.rows.stop], table.ends
     partial = (n for n, row in enumerate(rows) if len({not cell_at(row, end.index) for end in ends}) > 1)
-    return bool(continued) and all((is_habit and n in continued) or (names[n] and not via) for n in partial)
+    if table.layout.via:  # Beside a name, a blank layer is one that is skipped.
+        return bool(continued) and next(partial, None) is None
+    # A blank amid repeated targets may be an oversight.
+    is_habit = any(names[:1]) and not any(name and name == above for above, name in pairwise(names))
+    return bool(continued) and all(names[n] or (is_habit and n in continued) for n in partial)
 
 
 def _is_caption(table: Table, row: Row) -> bool:
@@ -174,6 +182,8 @@ def _is_caption(table: Table, row: Row) -> bool:
         title = title_of(cell)
         if not cell or cell[0] == '"' or any(each.values.count(key_of(cell)) > 1 for each in ends):
             return False
+        if _FORMAT.fullmatch(cell):
+            return all(map(_FORMAT.fullmatch, cells))
         if title.role == end.title.role and title.may_name_tables:
             return " " in cell or cell.isascii() != end.text.isascii()
         if title.is_all_known:
@@ -183,21 +193,32 @@ def _is_caption(table: Table, row: Row) -> bool:
     return bool(ends) and all(map(explains, cells, ends))
 
 
-def _is_footer(table: Table, start: int, stop: int) -> bool:
-    """Whether the rows after a gap are notes, a signature, or a table of something else, such as owners."""
-    rows, ends = table.sheet.rows[start:stop], table.ends
-    texts = texts_of(rows[0])
-    if len(texts) < 2:
-        is_note = any(entry_of(cell_at(rows[0], end.index)).problem.startswith(PROSE) for end in ends)
-        return is_note and all(len(texts_of(row)) < 2 for row in rows)
-    titles = list(map(title_of, texts))
-    is_header = len(rows) > 1 and all(title.is_all_known for title in titles) and not any(map(is_code, texts))
-    if not _SIGNATURE.fullmatch(texts[0]) and not (is_header and any(title.kind in _LISTED for title in titles)):
+def _opens_another_table(table: Table, rows: Sequence[Row]) -> bool:
+    """Whether a header follows a gap, with or without a title: one of columns, of values, or of another target."""
+    has_title = len(texts_of(rows[0])) == 1
+    row = rows[-1] if has_title else rows[0]
+    if not _has_titles(row):
         return False
-    above = {key_of(cell_at(row, end.index)) for row in table.sheet.rows[table.rows.start : start] for end in ends}
+    columns = table.ends or table.header.columns
+    if all(key_of(cell_at(row, c.index)) in (key_of(c.text), key_of(c.band)) for c in columns):
+        return has_title and bool(table.labels) and any(map(is_code, texts_of(rows[0])[0].split()))
+    return any(map(is_sure_title, texts_of(row)))
 
-    def is_link(row: Row) -> bool:
-        names = [name for end in ends if not _SIGNATURE.fullmatch(name := key_of(cell_at(row, end.index)))]
-        return bool(names) and all(name and (name in above or _CODED_NAME.fullmatch(name)) for name in names)
 
-    return not any(map(is_link, rows))
+def _is_footer(table: Table, start: int, stop: int) -> bool:
+    """Whether the rows after a gap are notes, a signature, a legend, or a list of something else, such as owners."""
+    rows, ends = table.sheet.rows[start:stop], table.ends
+    texts, above = texts_of(rows[0]), table.sheet.rows[max(table.rows.start, start - _FOOTER_ROWS) : start]
+    if not texts or all(len(texts_of(row)) < 2 for row in rows):
+        return any(entry_of(cell_at(rows[0], end.index)).problem.startswith(PROSE) for end in ends)
+    is_header = len(rows) > 1 and all(title_of(text).is_all_known and not is_code(text) for text in texts)
+    is_list = _SIGNATURE.fullmatch(texts[0]) or (is_header and any(title_of(text).kind in _LISTED for text in texts))
+    if not is_list and not any(" " in text or (text.istitle() and text.isalpha()) for text in texts):
+        return False
+    known = {key_of(cell_at(row, end.index)) for row in above for end in ends} - {""}
+    cells = [[key_of(cell_at(row, end.index)) for end in ends] for row in rows]
+    names = {cell for row in cells for cell in row if cell in known or _CODED_NAME.fullmatch(cell)}
+    if is_list:
+        values = ({cell for cell in row if not _SIGNATURE.fullmatch(cell)} for row in cells)
+        return not any(row and row <= names for row in values)
+    return any(map(any, cells)) and not names and not any(_is_written_like(row, above, ends) for row in rows)

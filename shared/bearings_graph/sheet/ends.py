@@ -29,7 +29,7 @@ class Ambiguous(Exception):
 def choose_stages(header: Header) -> list[Stage]:
     """From the sources to the targets; nothing, if this is no header of links."""
     sources, targets = likeliest(header.columns, SOURCE), likeliest(header.columns, TARGET)
-    stages = _layers(header.columns, sources, targets)
+    stages = _layers(header, sources, targets)
     if not stages:
         stages = _from_both_ends(header) if sources and targets else _from_one_end(header) or _from_no_end(header)
     if stages:
@@ -73,21 +73,25 @@ def _is_series(columns: Sequence[Column]) -> bool:
     return len(columns) > 1 and sum(not column.title.has(*_SERIES_MARKS) for column in columns) < 2
 
 
-def _layers(columns: Sequence[Column], sources: list[Column], targets: list[Column]) -> list[Stage]:
+def _layers(header: Header, sources: list[Column], targets: list[Column]) -> list[Stage]:
     """`Source, Staging, Mart`, or bands that each have a `Table`. They must stand in order, or in its reverse."""
-    spare = [column for column in columns if _is_layer(column, may_be_last=not targets)]
+    spare = [column for column in header.columns if _is_layer(column, may_be_last=not targets)]
     layers = [best(run) for _, run in groupby(spare, lambda column: column.band or column.layer)]
     groups = sorted(filter(None, (sources, *layers, targets)), key=lambda group: group[0].index)
     # A source and one layer are a plain pair, and `Depends on` speaks of one table, wherever that stands.
-    if len(groups) < (3 if sources or targets else 2) or any(len(g) > 1 or g[0].title.has("needs") for g in groups):
+    if len(groups) < (3 if sources or targets else 2) or any(group[0].title.has("needs") for group in groups):
         return []
+    has_both_ends = groups[0] in (sources, targets) and groups[-1] in (sources, targets)
 
     def is_in_order(order: list[list[Column]]) -> bool:
-        ranks = [column.layer for (column,) in order if column.layer is not None and not column.title.role]
-        return ranks == sorted(set(ranks)) and sources in ([], order[0]) and targets in ([], order[-1])
+        ranks = [first.layer for first, *_ in order if first.layer is not None and not first.title.role]
+        is_rising = has_both_ends or ranks == sorted(set(ranks))
+        return is_rising and sources in ([], order[0]) and targets in ([], order[-1])
 
     orders = list(filter(is_in_order, (groups, groups[::-1])))
-    return list(orders[0]) if len(orders) == 1 else []
+    if has_both_ends and any(len(layer) > 1 for layer in layers):
+        raise Ambiguous(header, "several columns could be one layer between the source and the target")
+    return list(orders[0]) if len(orders) == 1 and all(len(group) == 1 for group in groups) else []
 
 
 def _is_layer(column: Column, *, may_be_last: bool) -> bool:

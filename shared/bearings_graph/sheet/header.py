@@ -10,8 +10,8 @@ from typing import NamedTuple
 from bearings.names import key_of, tidy
 from bearings.settings.lineage import LineageSource
 from bearings.wording import shortened
-from bearings_graph.sheet.cells import entry_of, is_code, texts_of
-from bearings_graph.sheet.titles import SOURCE, TARGET, Title, layer_of, title_of
+from bearings_graph.sheet.cells import entry_of, is_code, texts_of, unremarked
+from bearings_graph.sheet.titles import SOURCE, TARGET, Title, is_sure_title, layer_of, title_of
 from bearings_tables import Sheet, cell_at, column_letter
 from bearings_tables.model import Row, position_of
 from bearings_tables.vocabulary import meanings_of
@@ -38,7 +38,7 @@ class Column:
     title: Title
     sample: Sequence[Row]  # The first rows under the header.
     band: str = ""
-    has_fields: bool = False  # Its cells name a table and a column at once: `orders.id`.
+    is_dotted: bool = False  # Its cells name a table and a column at once: `orders.id`.
 
     def __str__(self) -> str:
         return f'{column_letter(self.index)} "{shortened(self.full_text, 60)}"'.removesuffix(' ""')
@@ -105,10 +105,12 @@ class Header:
         values = [self.at(column.index + 1) for column in self.columns if column.title.role]
         if not values or any(not value.text or value.title.kind or value.title.role for value in values):
             return False
-        below = (title_of(text) for row in self.sheet.rows[self.rows.stop : self.rows.stop + 5] for text in row)
-        return any(
-            title.is_all_known and (title.kind == "field" or (title.role and title.says_table)) for title in below
-        )
+        below = (title_of(text) for row in values[0].sample[:5] for text in row)
+        return any(t.is_all_known and (t.kind == "field" or (t.role and t.says_table)) for t in below)
+
+    @property
+    def maps_columns(self) -> bool:
+        return any(column.title.kind == "field" or column.is_dotted for column in self.columns)
 
     def find(self, setting: str) -> list[Column]:
         """The columns that a setting means: by title, else by band, else by letter."""
@@ -169,7 +171,7 @@ def header_at(sheet: Sheet, number: int, floor: int = 0) -> Header:
     rows = sheet.rows
     above = next((n for n in (number - 1, number - 2) if n >= floor and any(rows[n])), number)
     top = above if above < number and _is_band(rows[above], rows[number]) else number
-    band, sample = rows[top] if top < number else (), rows[number + 1 : number + 1 + _SAMPLE_ROWS]
+    band, sample = rows[top] if top < number else (), _sample(rows[number + 1 : number + 1 + _SAMPLE_ROWS])
     texts = [own.strip() or upper.strip() for own, upper in zip_longest(rows[number], band, fillvalue="")]
     columns = [Column(index, tidy(text), title_of(text), sample) for index, text in enumerate(texts) if text]
     _share_roles(columns, band)
@@ -181,20 +183,46 @@ def header_at(sheet: Sheet, number: int, floor: int = 0) -> Header:
 
 
 def labels_in(row: Row, number: int) -> dict[str, Label]:
+    """`Target table: ORDERS`, in one cell or two. A list of sources may run on to the right."""
     cells = list(dict.fromkeys(filter(None, map(str.strip, row))))
-    labels = {}
+    labels: dict[str, Label] = {}
     for index, cell in enumerate(cells if len(cells) <= _MOST_LABEL_CELLS else cells[:1]):
-        text, colon, value = cell.partition(":")
-        title, value = title_of(text), value.strip() or cell_at(cells, index + 1)
-        if not title.is_all_known or not (title.says_table or (title.role and not title.kind and is_code(value))):
-            continue
-        names, beside = entry_of(value).names, title_of(value)
-        if title.role == SOURCE and cell.endswith(":"):
-            names += tuple(takewhile(is_code, cells[index + 2 :]))
-        is_title = (beside.is_all_known and is_code(value) <= is_code(cell)) or (beside.says_table and " " in value)
-        if names and (colon or not (is_title or beside.role)):
-            labels[title.role] = Label(", ".join(names), (number,), title.says_table)
+        text, colon, own = cell.partition(":")
+        value, *rest = [own.strip()] if own.strip() else cells[index + 1 :] or [""]
+        title, value = title_of(re.sub(r"(?<=\w) \d$", "", text)), unremarked(value)  # Sources may be numbered.
+        is_label = title.is_all_known and (title.says_table or (title.role and not title.kind and is_code(value)))
+        if is_label and value and (colon or not _is_title_beside(value, cell)):
+            more = takewhile(_is_technical, rest) if title.role == SOURCE else ()
+            names = [*(entry_of(value).names or [tidy(value)]), *more]
+            _add_label(labels, title.role, Label(", ".join(names), (number,), title.says_table))
     return labels
+
+
+def _sample(rows: Sequence[Row]) -> Sequence[Row]:
+    """What stands under a later header says nothing of this one's columns."""
+    after_gaps = (n for n in range(2, len(rows)) if any(rows[n]) and not any(rows[n - 1]))
+    return rows[: next((n for n in after_gaps if sum(map(is_sure_title, texts_of(rows[n]))) > 1), None)]
+
+
+def _is_title_beside(text: str, cell: str) -> bool:
+    """Whether the text after a cell is the next title of a header, and not its value."""
+    title = title_of(text)
+    if title.role or (title.is_all_known and (is_code(cell) or not is_code(text))):
+        return True
+    return title.says_table and " " in text and not all(map(_is_technical, text.split()))
+
+
+def _is_technical(name: str) -> bool:
+    return is_code(name) or (name.isupper() and " " not in name and not title_of(name).is_all_known)
+
+
+def _add_label(labels: dict[str, Label], role: str, label: Label) -> None:
+    """Sources add up. Otherwise the later one wins, unless only the earlier says that it is a table."""
+    old = labels.get(role)
+    if old and role == SOURCE and old.says_table == label.says_table:
+        labels[role] = Label(f"{old.name}, {label.name}", old.rows + label.rows, old.says_table)
+    elif not old or label.says_table or not old.says_table:
+        labels[role] = label
 
 
 def _is_band(upper: Row, lower: Row) -> bool:
@@ -250,54 +278,53 @@ def _share_roles(columns: list[Column], band: Row) -> None:
 
 
 def _labels_above(rows: Sequence[Row], numbers: range) -> dict[str, Label]:
-    """The nearest label of each role. Sources may be listed down the rows, with the label repeated or not."""
     labels: dict[str, Label] = {}
     for number in numbers:
-        found, texts = labels_in(rows[number], number), texts_of(rows[number])
-        if (listed := labels.get(SOURCE)) and number - 1 in listed.rows:
-            is_indented = not cell_at(rows[number], 0) and all(map(is_code, texts))
-            if more := [found[SOURCE].name] if SOURCE in found else texts if is_indented else []:
-                found[SOURCE] = listed._replace(name=", ".join([listed.name, *more]), rows=(*listed.rows, number))
-        labels |= found
+        found, texts, sources = labels_in(rows[number], number), texts_of(rows[number]), labels.get(SOURCE)
+        is_indented = texts and not cell_at(rows[number], 0) and all(map(_is_technical, texts))
+        if is_indented and sources and number - 1 in sources.rows:  # The list of sources runs on down.
+            found = found or {SOURCE: Label(", ".join(texts), (number,), sources.says_table)}
+        for role, label in found.items():
+            _add_label(labels, role, label)
     return labels
 
 
 def _mark_fields(columns: list[Column], labels: dict[str, Label]) -> None:
-    """In a grid that maps columns, a bare `Source` or `Target` may hold columns and not tables."""
+    """In a grid that maps columns, a bare `Source` or `Target` may hold columns, or `table.column`, and not tables."""
     fields = [column for column in columns if column.title.kind == "field"]
+    field_roles = {column.title.role for column in fields}
     bare = [c for c in columns if c.title.role and c.title.kind in {"", "name"} and not c.title.is_relative]
-    bare = [column for column in bare if column.title.role not in {other.title.role for other in fields}]
-    tables = [column for column in columns if column.title.says_table]
-    has_types = bool(bare) and any(column.mostly(_DATA_TYPE.fullmatch) for column in columns if column not in bare)
-    has_rules = any(column.title.kind == "rule" for column in columns)
-    has_keys = all(10 * sum(bool(_KEY_FIELD.search(name)) for name in c.names) > len(c.names) for c in bare)
-
-    def echoes(column: Column, others: Sequence[Column]) -> bool:
-        return 3 * sum(name.rpartition(".")[2] in c.names for name in column.names for c in others) > len(column.names)
-
-    def holds_fields(column: Column) -> bool:
-        label, names = labels.get(column.title.role), column.names
-        if (
-            label
-            and key_of(label.name) not in names
-            and (label.says_table or fields or has_types or has_keys or has_rules)
-        ):
-            return True
-        opposite = [other for other in fields if other.title.role]
-        # A grid of columns seldom has a new target in each row, or a new source in each of many.
-        least = max(2 if column.title.role == TARGET else 4, 0.8 * len(column.values), *(len(c.names) for c in tables))
-        is_grid = len(names) > least if opposite and tables else (has_types or has_keys) and not tables + fields
-        return is_grid or echoes(column, opposite)
-
-    for column in bare if any(map(holds_fields, bare)) else ():
-        column.title = replace(column.title, kind="field")
-    named = {"", *labels, *(column.title.role for column in tables)}
-    for column in (c for c in (*bare, *fields) if c.title.role not in named):
+    bare = [column for column in bare if column.title.role not in field_roles]
+    if not any(_holds_fields(column, bare, columns, labels.get(column.title.role)) for column in bare):
+        bare = []
+    named = {"", *labels, *(column.title.role for column in columns if column.title.says_table)}
+    for column in (*bare, *fields):
         is_dotted = 2 * sum("." in name for name in column.names) > len(column.names)
-        if is_dotted and (
-            has_keys or echoes(column, fields) if column in bare else "table" in meanings_of(column.text)
-        ):
-            column.title, column.has_fields = replace(column.title, kind="table"), True
+        may_have_tables = column in bare or "table" in meanings_of(column.text)
+        column.is_dotted = is_dotted and may_have_tables and column.title.role not in named
+        column.title = replace(column.title, kind="table" if column.is_dotted else "field")
+    target = labels.get(TARGET) or labels.get("")
+    if target and target.says_table and field_roles - {SOURCE}:  # Then a Name or a Key is that of the column.
+        for column in (c for c in columns if c.title.role == TARGET and c.title.kind in {"name", "code"}):
+            column.title = replace(column.title, kind="other")
+
+
+def _holds_fields(column: Column, bare: Sequence[Column], columns: Sequence[Column], label: Label | None) -> bool:
+    names, kinds = column.names, {other.title.kind for other in columns}
+    tables = [other for other in columns if other.title.says_table]
+    has_types = any(other.mostly(_DATA_TYPE.fullmatch) for other in columns if other not in bare)
+    has_keys = all(10 * sum(bool(_KEY_FIELD.search(name)) for name in c.names) > len(c.names) for c in bare)
+    is_named_above = label and key_of(label.name) not in names
+    if label and is_named_above and (label.says_table or has_types or has_keys or kinds & {"field", "rule"}):
+        return True
+    if (has_types or has_keys) and not tables and "field" not in kinds:
+        return True
+    fields = [other for other in columns if other.title.kind == "field" and (other.title.role or len(bare) == 1)]
+    repeats_fields = 3 * sum(name.rpartition(".")[2] in other.names for name in names for other in fields) > len(names)
+    # A grid of columns seldom has a new target in each row, or a new source in each of many.
+    ends = [c for c in columns if c not in bare and (c in tables or (c.title.role and c.title.may_name_tables))]
+    least = max(2 if column.title.role == TARGET else 4, 0.8 * len(column.values), *(len(c.names) for c in ends))
+    return repeats_fields or (bool(fields) and len(names) > least)
 
 
 def _names_the_target(name: str, columns: Sequence[Column]) -> bool:

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 
 import yaml
 
+from bearings.errors import UserError
 from bearings.settings.lineage import End, LineageSource
+from bearings.wording import listed
 from bearings_graph.sheet.ends import Stage, columns_of
 from bearings_graph.sheet.header import Column, Header, Label
 from bearings_graph.sheet.titles import SOURCE, TABLES, TARGET
@@ -22,6 +24,9 @@ class Table:
     header: Header
     layout: LineageSource
     stages: Sequence[Stage]
+
+    def update(self, **keys: object) -> None:
+        self.layout = self.layout.model_copy(update=keys)
 
     @property
     def sheet(self) -> Sheet:
@@ -46,20 +51,32 @@ class Table:
         """Its header, and the labels that name its tables."""
         return [*self.header.rows, *(number for label in self.labels for number in label.rows)]
 
+    def index(self, setting: str) -> int:
+        if len(found := self.header.find(setting)) == 1:
+            return found[0].index
+        raise UserError(
+            f"{self.sheet.place} has {'more than one' if found else 'no'} column '{setting}'. In bearings.yaml, "
+            f"give the letter of one of these: {listed(list(map(str, self.header.columns)), 30)}."
+        )
+
+    def cells(self, setting: str) -> list[str]:
+        """A text for each row; all blank if the layout has no such column."""
+        if not setting:
+            return [""] * len(self.rows)
+        index, rows = self.index(setting), self.sheet.rows[self.rows.start : self.rows.stop]
+        return [row[index] if index < len(row) else "" for row in rows]
+
 
 def table_of(header: Header, stages: Sequence[Stage], settings: LineageSource) -> Table:
     """Complete the settings. An end that they give in full stays as it is."""
-    has_fields = any(column.title.kind == "field" or column.has_fields for column in header.columns)
-    source, *layers, target = _ends_of(header, stages, has_fields)
-    keys: dict[str, object] = {
-        "sheet": header.sheet.name,
-        "header_row": header.rows.stop if header.rows else None,
-        "process": settings.process or _process_of(header, stages, has_fields),
-    }
+    source, *layers, target = _ends_of(header, stages)
+    table = Table(header, settings, stages)
+    table.update(sheet=header.sheet.name, header_row=header.rows.stop if header.rows else None)
+    table.update(process=settings.process or _process_of(header, table.ends))
     for key, ends in {"source": source, "via": [end for (end,) in layers], "target": target}.items():
-        given = getattr(settings, key) or ends
-        keys[key] = tuple(own if isinstance(own, End) else end for own, end in zip(given, ends, strict=True))
-    return Table(header, settings.model_copy(update=keys), stages)
+        pairs = zip(getattr(settings, key) or ends, ends, strict=True)
+        table.update(**{key: tuple(given if isinstance(given, End) else found for given, found in pairs)})
+    return table
 
 
 def yaml_of(layout: LineageSource) -> list[str]:
@@ -74,10 +91,11 @@ def _flow(value: object) -> str:
     return text.strip() if len(values) > 1 else text.strip()[1:-1]
 
 
-def _ends_of(header: Header, stages: Sequence[Stage], has_fields: bool) -> list[list[str | End]]:
+def _ends_of(header: Header, stages: Sequence[Stage]) -> list[list[str | End]]:
     """Each stage as settings. Schemas are joined only if every stage has its own."""
     owned = _columns_by_stage(header, stages)
     has_schemas = all(any(map(_holds_schemas, columns)) for columns in owned)
+    of_tables = [column for column in header.columns if _describes_tables(column, header.maps_columns)]
 
     def end_of(end: Column | Label, columns: list[Column]) -> str | End:
         def pick(test: Callable[[Column], object]) -> str:
@@ -87,25 +105,25 @@ def _ends_of(header: Header, stages: Sequence[Stage], has_fields: bool) -> list[
         is_lookup = isinstance(end, Column) and end.title.has("lookup")
         keys = {"name": end.name} if isinstance(end, Label) else {"table": header.setting_for(end)}
         keys["table_schema"] = pick(_holds_schemas) if has_schemas and isinstance(end, Column) else ""
-        keys["table_description"] = pick(lambda column: _describes_tables(column, has_fields))
-        own = keys["table"] if isinstance(end, Column) and end.has_fields else ""
+        keys["table_description"] = pick(lambda column: column in of_tables)
+        own = keys["table"] if isinstance(end, Column) and end.is_dotted else ""
         if field := own or pick(lambda column: _holds_fields(column) and column.title.has("lookup") == is_lookup):
             keys |= {"column": field, "type": pick(_holds_types), "key": pick(_holds_keys)}
-            keys["description"] = pick(lambda c: c.title.kind == "description" and not _describes_tables(c, has_fields))
-        keys["rule"] = pick(_holds_rules) if field and columns is not owned[0] else ""
+            keys["description"] = pick(lambda c: c.title.kind == "description" and c not in of_tables)
+            keys["rule"] = pick(_holds_rules) if columns is not owned[0] else ""
         is_bare = [key for key in keys if keys[key]] == ["table"]
         return keys["table"] if is_bare else End.model_validate(keys)
 
     return [[end_of(end, columns) for end in stage] for stage, columns in zip(stages, owned, strict=True)]
 
 
-def _process_of(header: Header, stages: Sequence[Stage], has_fields: bool) -> str:
+def _process_of(header: Header, ends: Sequence[Column]) -> str:
     def names_processes(column: Column) -> bool:
         if column.title.kind in {"task", "mapping"}:  # With a row for each column, a Transformation is a formula.
-            return (not has_fields or column.title.has("name")) and not column.mostly(lambda text: len(text) > 60)
-        return column.title.kind == "process" or (column.text.upper() == "ETL" and not has_fields)
+            return (not header.maps_columns or column.title.has("name")) and not column.mostly(lambda t: len(t) > 60)
+        return column.title.kind == "process" or (column.text.upper() == "ETL" and not header.maps_columns)
 
-    found = [c for c in header.columns if names_processes(c) and c.values and c not in columns_of(stages)]
+    found = [c for c in header.columns if names_processes(c) and c.values and c not in ends]
     found.sort(key=lambda c: (c.title.kind != "process", c.title.unknown_words, c.title.has("code")))
     return header.setting_for(found[0]) if found else ""
 
@@ -153,12 +171,12 @@ def _holds_schemas(column: Column) -> bool:
     return all(cell == cell.upper() and " " not in cell for cell in cells)  # Oracle calls a schema its owner.
 
 
-def _describes_tables(column: Column, has_fields: bool) -> bool:
+def _describes_tables(column: Column, maps_columns: bool) -> bool:
     title = column.title
     if title.has(*NOUNS.keys() - {*TABLES, "description", "comment"}):
         return False
     if title.kind in {"description", "comment"}:  # With a row for each column, a plain Description is the column's.
-        return title.has(*TABLES) or (title.kind == "description" and not has_fields)
+        return title.has(*TABLES) or (title.kind == "description" and not maps_columns)
     # The name in words that stands beside a code.
     return bool(title.role) and title.may_name_tables and title.has("name") and column.holds_phrases
 

@@ -8,7 +8,7 @@ from itertools import groupby
 from bearings.names import key_of, tidy
 from bearings.settings.lineage import LineageSource
 from bearings.wording import listed
-from bearings_graph.sheet.cells import is_code
+from bearings_graph.sheet.cells import entry_of, is_code
 from bearings_graph.sheet.ends import direction_in_doubt
 from bearings_graph.sheet.header import Label
 from bearings_graph.sheet.pinned import named_columns
@@ -20,6 +20,7 @@ _DISUSED = re.compile(
     r"(?<![^\W_])(?:old|obsolete|backup|copy|draft|example|sample|template|стар(?:ое|ый|ая)|копия|пример|шаблон)\b",
     re.IGNORECASE,
 )
+_RETIRED = re.compile(r"deleted|removed|obsolete|deprecated|inactive|удал[её]н[оа]?|не ?актуальн[оа]|устарел[оа]?")
 _LONGEST_SHEET_NAME = 31  # Excel cuts it there.
 
 
@@ -28,7 +29,7 @@ def notices(results: Sequence[Result], settings: LineageSource) -> Iterator[str]
     sheets = {result.table.sheet.name: result.table.sheet.place for result in results if result.links}
     for name in filter(_DISUSED.search, sheets) if len(sheets) > 1 else ():
         yield f"{sheets[name]} was read too. If it is not in use, hide it, or name the others in bearings.yaml."
-    checks = () if settings.source and settings.target else (_unused_columns, _direction, _systems, _sheet_as_target)
+    checks = () if settings.source and settings.target else (_unused_columns, _direction, _systems, _labels)
     keys = set(map(key_of, named_columns(settings)))
     for result in results:
         header, place = result.table.header, result.table.sheet.place
@@ -45,6 +46,9 @@ def warnings(results: Sequence[Result], settings: LineageSource) -> Iterator[str
         indexes = {end.index for end in table.ends}
         if struck := {row + 1 for row, index in sheet.cells.struck if index in indexes and row in table.rows}:
             yield f"{sheet.place}, {rows_text(struck)}: struck through, but read. Delete what no longer holds."
+        for column in (c for c in table.header.columns if c not in table.ends):
+            if mark := next(filter(_RETIRED.fullmatch, column.values), ""):
+                yield f'{sheet.place}: rows with "{mark}" in {column} were read. Delete what no longer holds.'
         if table.header.rows and table.rows.start - 1 not in table.heading_rows and not settings.first_row:
             yield f"{sheet.place}, row {table.rows.start}: taken for a second row of titles. If not, set first_row."
         first_rows = {text: number for number, text in _same_names(result).values()}
@@ -75,9 +79,11 @@ def _unused_columns(result: Result) -> Iterator[str]:
             yield f"{column} may hold more links; it was not read"
         elif (is_stage or is_coded) and not title.role and (is_between or via):
             yield f"{column} may be a stage of the load; it was not read"
-    bands = {c.band for c in header.columns if c.title.kind == "field" and c.values} - {end.band for end in ends}
-    for band in sorted(bands - {""}) if all(end.band for end in ends) and not result.table.labels else ():
-        yield f'"{band}" has columns and may be a stage of the load; it was not read'
+    fields = [c for c in header.columns if c.title.kind == "field" and c.values]
+    bands = {c.band for c in fields if all(end.band not in ("", c.band) for end in ends) and not result.table.labels}
+    layers = {c.text for c in fields if c.layer is not None and not c.title.role and not ends and len(fields) > 2}
+    for text in sorted((bands | layers) - {""}):
+        yield f'"{text}" has columns and may be a stage of the load; it was not read'
     for column in (header.at(end.index + 1) for end in ends):  # A list may run on to the right of its title.
         if header.rows and not column.text and column.names and column.may_name_tables and column.mostly(is_code):
             yield f"column {column} has no header and may hold more names; it was not read"
@@ -113,8 +119,12 @@ def _systems(result: Result) -> Iterator[str]:
             yield f"{source} was read as tables, though it may name systems"
 
 
-def _sheet_as_target(result: Result) -> Iterator[str]:
+def _labels(result: Result) -> Iterator[str]:
     header, name = result.table.header, result.table.sheet.name
+    if (label := header.labels.get(SOURCE)) and label.says_table and result.table.labels:
+        sources = {key_of(link.source).rpartition(".")[2] for link in result.links}
+        if unused := [n for n in entry_of(label.name).names if key_of(n).rpartition(".")[2] not in sources]:
+            yield f"row {label.rows[0] + 1} names the source {listed(unused, 3, 200)}, which is in no link"
     if Label(tidy(name)) in result.table.labels:
         above = " ".join(cell for row in header.sheet.rows[: header.rows.start] for cell in row).lower()
         names_another = re.search(r"\w_\w", above) and name.lower() not in above

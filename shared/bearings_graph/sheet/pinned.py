@@ -14,28 +14,27 @@ from bearings_graph.sheet.titles import SOURCE, TARGET, title_of
 from bearings_tables import Sheet
 
 
-def pinned_table(sheet: Sheet, settings: LineageSource) -> Table | None:
-    """The header is the row that has the named titles. Letters fit any row, so they need header words."""
+def pinned_tables(sheet: Sheet, settings: LineageSource) -> list[Table]:
+    """One at most. The header is the row that has the named titles. Letters fit any row, so they need header words."""
     keys = {key_of(text) for text in named_columns(settings) if len(text) > 1}
     for header in possible_headers(sheet, settings, keys):
         ends = columns_of(stages := _stages(header, settings))
         is_named = any(keys & {key_of(end.text), key_of(end.band), key_of(end.full_text)} for end in ends)
         has_titles = all(end.title.is_all_known or (end.title.role and end.title.says_table) for end in ends)
         if stages and (settings.header_row or is_named or (has_titles and _differ(ends) and not header.is_form)):
-            return table_of(header, stages, settings)
+            return [table_of(header, stages, settings)]
     if settings.header_row:
-        return None
+        return []
+    if settings.first_row:
+        header = Header(sheet, range(settings.first_row - 1, settings.first_row - 1))
+        return [table_of(header, stages, settings)] if (stages := _stages(header, settings)) else []
     # The first row with every end is a header in words that we do not know, or is the first link.
-    for number in [] if settings.first_row else filled_rows(sheet):
+    for number in filled_rows(sheet):
         ends = columns_of(stages := _stages(header := header_at(sheet, number), settings))
         if stages and _differ(ends):
-            if not holds_names(ends):
-                return table_of(header, stages, settings)
-            settings = settings.model_copy(update={"first_row": number + 1})
-            break
-    start = (settings.first_row or 1) - 1
-    stages = _stages(header := Header(sheet, range(start, start)), settings) if settings.first_row else []
-    return table_of(header, stages, settings) if stages else None
+            as_link = settings.model_copy(update={"first_row": number + 1})
+            return pinned_tables(sheet, as_link) if holds_names(ends) else [table_of(header, stages, settings)]
+    return []
 
 
 def fitting(tables: list[Table], settings: LineageSource) -> list[Table]:

@@ -50,21 +50,6 @@ class Result:
     def entries_in(self, number: int) -> list[Entry]:
         return [side.entries[number - self.numbers.start] for side in self.sides]
 
-    def index(self, setting: str) -> int:
-        if len(found := self.table.header.find(setting)) == 1:
-            return found[0].index
-        raise UserError(
-            f"{self.table.sheet.place} has {'more than one' if found else 'no'} column '{setting}'. In bearings.yaml, "
-            f"give the letter of one of these: {listed(list(map(str, self.table.header.columns)), 30)}."
-        )
-
-    def cells(self, setting: str) -> list[str]:
-        """A text for each row; all blank if the layout has no such column."""
-        if not setting:
-            return [""] * len(self.numbers)
-        index, rows = self.index(setting), self.table.sheet.rows[self.numbers.start - 1 : self.numbers.stop - 1]
-        return [row[index] if index < len(row) else "" for row in rows]
-
 
 def read_table(table: Table) -> Result:
     layout = table.layout
@@ -75,7 +60,7 @@ def read_table(table: Table) -> Result:
     _link(result)
     _account_for_the_rest(result)
     for side in (side for side in result.sides if side.end.table_description):
-        texts = map(cache(free_text), result.cells(side.end.table_description))
+        texts = map(cache(free_text), result.table.cells(side.end.table_description))
         for entry, text in zip(side.entries, texts, strict=True):
             if text and len(entry.names) == 1 and not result.tables.get(entry.names[0]):
                 result.tables[entry.names[0]] = text
@@ -83,28 +68,24 @@ def read_table(table: Table) -> Result:
 
 
 def _read_names(result: Result) -> None:
-    sides, fill_down, first = result.sides, bool(result.table.layout.fill_down), result.numbers.start
-    tables = {side.end.table: result.cells(side.end.table) for side in sides if side.end.table}
-    fields = {side.end.column: result.cells(side.end.column) for side in sides if side.end.column}
+    table, sides, fill_down = result.table, result.sides, bool(result.table.layout.fill_down)
+    tables = {side.end.table: table.cells(side.end.table) for side in sides if side.end.table}
+    fields = {side.end.column: table.cells(side.end.column) for side in sides if side.end.column}
     entries = entries_in(list(tables.values()), maps_columns=bool(fields))
-    by_index = {result.index(setting): cells for setting, cells in (tables or fields).items()}
-    result.unread = dict(rows_without_names(result.table, by_index, entries)) if tables else {}
-    result.nameless = set(repeated_headers(result.table, by_index))
+    by_index = {table.index(setting): cells for setting, cells in (tables or fields).items()}
+    result.unread = dict(rows_without_names(table, by_index, entries)) if tables else {}
+    result.nameless = set(repeated_headers(table, by_index))
     blank = set()
     if fill_down or len(tables) < len(sides):  # A name from elsewhere does not fill a row that has nothing.
-        rows = enumerate(zip(*tables.values(), *fields.values(), strict=True), first)
+        rows = enumerate(zip(*tables.values(), *fields.values(), strict=True), result.numbers.start)
         blank = {number for number, cells in rows if not "".join(cells).strip()}
     for side in sides:
         end = side.end
-        if end.name:
-            names = [entry_of(end.name)] * len(result.numbers)
-        elif end.table == end.column:
-            names = list(map(cache(tables_in), tables[end.table]))
-        else:
-            names = list(map(entries.__getitem__, tables[end.table]))
+        entry_in = cache(tables_in) if end.table == end.column else entries.__getitem__
+        names = [entry_of(end.name)] * len(table.rows) if end.name else list(map(entry_in, tables[end.table]))
         side.entries = _completed(result, end.table, names, blank, fill_down=fill_down and side.role != SOURCE)
         if end.table_schema:
-            schemas = list(map(cache(entry_of), result.cells(end.table_schema)))
+            schemas = list(map(cache(entry_of), table.cells(end.table_schema)))
             schemas = _completed(result, end.table_schema, schemas, blank, fill_down=fill_down)
             side.entries = list(map(cache(_qualified), schemas, side.entries))
         if fill_down and side.role == SOURCE and end.column:  # A row of nothing but columns goes on with the one above.
@@ -115,7 +96,7 @@ def _read_names(result: Result) -> None:
 
 def _completed(result: Result, setting: str, entries: list[Entry], blank: set[int], *, fill_down: bool) -> list[Entry]:
     """With the cells' errors, and what a ditto mark or `fill_down` takes from above. Skipped rows are emptied."""
-    first, index = result.numbers.start, result.index(setting) if setting else None
+    first, index = result.numbers.start, result.table.index(setting) if setting else None
     faults = {row + 1: why for (row, column), why in result.table.sheet.cells.faults.items() if column == index}
     skipped = (blank - faults.keys()).union(result.unread, result.nameless)
     for number in filter(result.numbers.__contains__, skipped.union(faults)):
@@ -142,7 +123,7 @@ def _qualified(schema: Entry, entry: Entry) -> Entry:
 def _link(result: Result) -> None:
     """Each stage is loaded from the last one before it that the row fills."""
     place = f"{result.table.sheet.place}, row"
-    processes = list(map(cache(free_text), result.cells(result.table.layout.process)))
+    processes = list(map(cache(free_text), result.table.cells(result.table.layout.process)))
     reached = _names(result.stages[0])
     for stage in result.stages[1:]:
         names = _names(stage)
@@ -155,7 +136,7 @@ def _link(result: Result) -> None:
             for target in targets
         ]
         if stage[0].role != TARGET:  # A row that has only a column in a layer does not skip it.
-            fields = map(cache(entry_of), result.cells(stage[0].end.column))
+            fields = map(cache(entry_of), result.table.cells(stage[0].end.column))
             rows = zip(reached, stage[0].entries, fields, strict=True)
             reached = [new.names if new.names or new.problem or own.names else old for old, new, own in rows]
 

@@ -11,6 +11,7 @@ from bearings_tables.model import Row
 
 _Columns = Mapping[int, Sequence[str]]  # The cells of a table's columns, by index.
 _TOTAL = re.compile(r"(?:(?:grand |sub)?totals?|итого?|всего|разом)(?: \w+)?:? ?\d*", re.IGNORECASE)
+_COUNT = re.compile(r"[\d .,%]*|\d+ \w+")
 
 
 def rows_without_names(table: Table, columns: _Columns, entries: Mapping[str, Entry]) -> Iterator[tuple[int, str]]:
@@ -24,13 +25,14 @@ def rows_without_names(table: Table, columns: _Columns, entries: Mapping[str, En
             numbers = range(max(span.top, table.rows.start), min(span.bottom + 1, table.rows.stop))
             yield from ((number + 1, "it is a title, merged across the columns") for number in numbers)
     phrases = {text for text in entries if " " in text and any(" " in name for name in entries[text].names)}
-    suspects = set(filter(_TOTAL.fullmatch, entries)) | (phrases if 2 * len(phrases) < len(entries) else set())
+    phrases = phrases if 2 * len(phrases) < len(entries) else set()
+    suspects = phrases.union(filter(_TOTAL.fullmatch, entries), filter(str.isdigit, entries))
     for number, cells in enumerate(zip(*columns.values(), strict=True), table.rows.start) if suspects else ():
         if not suspects.isdisjoint(cells):
-            first, *rest = texts_of(cells)
-            if _TOTAL.fullmatch(first) and not any(map(str.isalpha, "".join(rest))):
+            first = next(filter(str.strip, rows[number]), "").strip()
+            if _TOTAL.fullmatch(first) and all(_COUNT.fullmatch(text) for text in texts_of(cells) if text != first):
                 yield number + 1, "it is a total"
-            elif len(texts_of(rows[number])) == 1 and not any(rows[number - 1]):
+            elif not any(rows[number - 1]) and len(texts_of(rows[number])) == 1 and not phrases.isdisjoint(cells):
                 yield number + 1, "it is a title or a note"
 
 

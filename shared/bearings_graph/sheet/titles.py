@@ -14,6 +14,7 @@ _NAMING = TABLES | {"name": 2, "": 2, "code": 1}  # How well each kind of column
 _LAYERS = (
     r"landing",
     r"raw|bronze|psa|mirror|mrr",
+    r"info ?source|инфо ?источник",
     r"staging|stage|stg|стейдж\w*",
     r"silver|ods|a?dso|intermediate|cleansed|curated|refined|промежуточн\w+",
     r"core|dds|e?dwh?|warehouse|ядро|к?хд",
@@ -75,6 +76,13 @@ def title_of(text: str) -> Title:
     if unknown and kind not in TABLES and role and (not is_sure or " " not in plain.strip()):
         role = ""  # `Valid from`; or `src_orders`, which is a name.
     return Title(role, is_sure, kind, frozenset(words or remarked), unknown)
+
+
+def is_sure_title(text: str) -> bool:
+    """`Source Column` or `Staging Table`. A table may be called `origin` or `src_table`, but never so."""
+    title = title_of(text)
+    is_known = title.is_all_known or (title.unknown_words == 1 and layer_of(text) is not None)
+    return " " in text and is_known and bool(title.role or title.says_table or title.kind == "field")
 
 
 def layer_of(text: str) -> int | None:

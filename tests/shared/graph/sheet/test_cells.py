@@ -210,7 +210,7 @@ def test_a_judgement_is_told_with_its_row(sketch, doubt):
     assert doubt in told
 
 
-@pytest.mark.parametrize("word", ["default", "empty", "unknown", "DROPPED", "Derived", "sales and marketing"])
+@pytest.mark.parametrize("word", ["default", "empty", "unknown", "DROPPED", "Derived", "System", "sales and marketing"])
 def test_a_word_that_may_or_may_not_be_a_table_is_reported_unless_it_is_quoted(word):
     reading = read(f"source | target\n{word} | dm_risk\nstg_a | dm_b")
     assert (links(reading), unread_rows(reading)) == (["stg_a>dm_b"], [2])

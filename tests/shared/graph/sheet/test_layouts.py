@@ -49,6 +49,7 @@ def test_what_stands_above_the_header_is_passed_over(above):
         "T-src | T-src-f | T-trg | T-trg-f\nТаблица, которую мы читаем | Поле | Таблица, куда мы пишем | Поле",
         "Source | Key | Target | Index\nИсточник | Ключ | Приемник | Индекс",
         "Source | Key | Target | Index\n1 | 2 | 3 | 4",
+        "source | x | target | y\nstring | int | string | int",
         "source | x | target | y\n------ | - | ------ | -",
     ],
 )
@@ -117,6 +118,10 @@ def test_hidden_rows_count():
         "source | target\na | b\n\n\nb | c",
         "source | target\na | b\nSOURCE | TARGET\nb | c",
         "source | target\na | b\ntarget | source\nc | b",
+        "source | target\na | b\nПриемник | Источник\nc | b",
+        "Source Table | Target Table\na | b\n\nTarget | Source\nc | b",
+        "Source Table | Target Table\na | b\n\nTable | Depends on\nc | b",
+        "Source Table | Staging Table\na | b\n\nStaging Table | Mart Table\nb | c",
         "Source Table | Target Table\na | b\n\n| Target Table | Job | Source Table\n| c | j | b",
         "Source | | Target\nTable | Field | Table\na | x | b\n\nSource | | Target\nTable | Field | Table\nb | x | c",
     ],
@@ -130,6 +135,14 @@ def test_tables_may_stand_under_each_other(sketch):
     [
         "Total | 2",
         "Итого: | ",
+        "Total | 2 tables",
+        "Page 1 of 2 | Printed on Monday",
+        "\nLegend\nGreen | Done\nRed | Blocked",
+        "\nСогласовано | Петров П.П.",
+        "\nAssumptions\n1 | Dates are in UTC",
+        "\nSource Column | Target Column\ncust_id | client_id",
+        "\nSource Value | Target Value\nM | 1",
+        "\nJoins\nLeft table | Right table\na | b",
         "(2 rows)",
         "\nNote: ask Ann first",
         "\n| Checked by Ann",
@@ -238,7 +251,7 @@ def test_a_sheet_name_that_may_not_be_the_targets_is_told(name, title):
     assert "the sheet's name was taken for the target" in told
 
 
-@pytest.mark.parametrize("sources", ["a_1 | a_2", "a_1\n | a_2", "a_1\nSource table: | a_2"])
+@pytest.mark.parametrize("sources", ["a_1 | a_2", "a_1\n | a_2", "a_1\nBy | Ann\nSource table 2 | a_2"])
 def test_a_label_may_list_sources_across_or_down(sources):
     sketch = f"Target table: | b_1\nSource table: | {sources}\nSource Column | Target Column\nx | y"
     assert clean(sketch) == ["a_1>b_1", "a_2>b_1"]
@@ -259,6 +272,8 @@ def test_a_sheet_with_vaguer_headers_is_read_if_it_continues_the_chain():
         "Landing Table | Raw Table | Curated Table",
         "Bronze Table | Silver Table | Gold Table",
         "DataSource | ADSO | CompositeProvider",
+        "DataSource | InfoSource | DSO",
+        "Экстрактор | DSO | Куб",
         "Source | Staging | Target\nTable | Table | Table",
     ],
 )
@@ -356,6 +371,9 @@ def test_a_layer_that_has_a_column_and_no_table_is_not_skipped():
         "Target table | dm_sales | Author | Ann\n\nTarget | Target | Source | Source\n"
         "Column | Type | Table | Column\norder_id | int | stg_orders | id",
         "From: | stg_orders\nTo: | dm_sales\n\nFrom | To | Type\nid | order_id | int",
+        "Target table: dm_sales (fact)\nField | Source table | Source column\norder_id | stg_orders | id",
+        "Table | dm_sales\n\nTarget | | | Source\nColumn | Display Name | Key | Table | Column\n"
+        "order_id | Order | PK | stg_orders | id",
         "Table: dm_sales\n\nSource table | Source column | Field\nstg_orders | id | order_id",
     ],
 )
@@ -446,3 +464,52 @@ def test_a_file_without_links_says_why():
     assert refusal("") == "deps.xlsx, sheet Sheet1 is empty."
     assert "but no links under it" in refusal("source | target")
     assert "`sheet` names one: Old" in refusal(workbook({"A": "x", "Old": "source | target\na | b"}, hidden=["Old"]))
+
+
+def test_a_total_may_have_its_word_in_another_column():
+    reading = read("Area | Source | Target\nSD | a | b\nSD | b | c\nTotal | 2 | 2")
+    assert (links(reading), unread_rows(reading)) == (CHAIN, [4])
+
+
+@pytest.mark.parametrize("last", ["VBAK | ZSALES", "orders | sales", "Excel plan | dm_b", "Orders | dm_a"])
+def test_a_last_link_after_a_gap_may_be_written_in_another_style(last):
+    assert last.replace(" | ", ">") in clean(f"source | target\nstg_a | dm_a\n\n{last}")
+
+
+@pytest.mark.parametrize("heading", ["Target table | TBD", "dm_b", "Mapping of dm_b"])
+def test_a_grid_whose_target_is_not_stated_does_not_take_the_one_above(heading):
+    grid = "Target Column | Source Table\nid | "
+    reading = read(f"Target table | dm_a\n{grid}a\n\n{heading}\n{grid}b")
+    assert (links(reading), unread_rows(reading)[-1]) == (["a>dm_a"], 7)
+
+
+def test_a_label_may_list_the_tables_of_sap():
+    grid = "Target table | dm_a\nSource tables | VBAK | T001\n\nSource Column | Target Column\nx | y"
+    assert clean(grid) == clean(grid.replace("VBAK |", "VBAK,")) == ["T001>dm_a", "VBAK>dm_a"]
+
+
+def test_a_source_that_only_a_label_names_is_told():
+    reading = read("Target table | dm_a\nSource tables | VBAK, T001\n\nTarget Column | Source Table\nid | VBAK")
+    assert links(reading) == ["VBAK>dm_a"]
+    assert "row 2 names the source T001, which is in no link" in reading.notices[0]
+
+
+def test_a_layer_that_a_form_has_columns_for_is_told():
+    reading = read("Source table: a\nTarget table: b\nSource Column | Staging Column | Target Column\nx | y | z")
+    assert '"Staging Column" has columns and may be a stage' in reading.notices[0]
+
+
+def test_layers_between_a_source_and_a_target_are_in_the_order_of_their_columns():
+    assert clean("Source Table | ODS Table | Staging Table | Target Table\na | b | c | d") == [*CHAIN, "c>d"]
+    assert "one layer" in refusal("Source Table | Stage 1 Table | Stage 2 Table | Target Table\na | b | c | d")
+
+
+def test_a_new_dotted_source_for_each_column_is_a_table_and_its_column():
+    rows = "".join(f"\nc{n} | VBAK.F{n}" for n in range(6))
+    assert clean(f"Target table: dm_a\nColumn | Source{rows}") == ["VBAK>dm_a"]
+
+
+def test_rows_that_are_marked_as_retired_are_read_and_told():
+    reading = read("source | target | status\na | b | ok\nb | c | Obsolete")
+    assert links(reading) == CHAIN
+    assert 'rows with "obsolete" in C "status" were read' in reading.warnings[0]

@@ -11,10 +11,10 @@ from bearings_graph.sheet.export import quoted_rows
 from bearings_tables.writing import write_table
 from tests.shared.graph.sheet.sketches import links, pinned, read, refusal, unread_rows
 
-TITLES = ["source", "target", "Source Table", "Target Table"]
+TITLES = ["source", "target", "Source Table", "Target Table", "Источник", "Приемник"]
 NO_NAME = ["", "-", "N/A", "none", "same as above"]
 WORDS = [
-    *[*TITLES, "origin", "input_files", "Источник", "Приемник"],
+    *[*TITLES, "origin", "input_files"],
     *["Status", "Table", "Owner", "Date", "Total", "Version", "Author", "yes", "int", "default", "empty", "unknown"],
     *["N/A", "TBD", "none", "-", "1", "2", "1.1", "123.0", "2026-01-01", "#N/A", "same as above", "=SUM(A1,B1)"],
     *["stg_a", "dm_b", "Счёт", "SELECT x FROM a", "Ask Ann", "sales and marketing", "stg_a (delta)", "Note: ask"],
@@ -37,9 +37,14 @@ def test_every_row_gives_a_link_or_has_no_source_or_is_listed(seed):
         Path("deps.csv").write_text("\n".join(lines), encoding="utf-8")
         reading = read(Path("deps.csv").absolute())
         accounted = {link.number for link in reading.links} | set(unread_rows(reading))
-        for number, (source, target) in enumerate(rows, 2):
+        order = 1
+        for number, row in enumerate(rows, 2):
+            if number not in accounted and set(row) <= set(TITLES):
+                order = 1 if row[0] in TITLES[::2] else -1
+                continue
+            source, target = row[::order]
             has_no_source = source in NO_NAME and (target in NO_NAME or any(map(target.startswith, reading.tables)))
-            assert number in accounted or has_no_source or {source, target} <= set(TITLES), rows
+            assert number in accounted or has_no_source, rows
 
 
 @pytest.mark.parametrize(("file", "rounds"), [("e.csv", 400), ("e.xlsx", 40)])
