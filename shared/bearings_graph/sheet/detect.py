@@ -103,13 +103,13 @@ def _is_data(table: Table) -> bool:
 
 def _next_section(table: Table, settings: LineageSource) -> list[Table]:
     """What stands under a table: another header, or a label that names a new table for the same one."""
-    rows, has_labels = table.sheet.rows, bool(table.labels)
+    rows, start, has_labels = table.sheet.rows, table.rows.start, bool(table.labels)
     echoes = {text for column in table.header.columns for text in (column.text, column.band) if text}
-    for number in range(table.rows.start, len(rows)):
+    for number in range(start, len(rows)):
         row, above = rows[number], rows[number - 1]
         # A quick sieve: rows near the top, after a gap or a title, or with a cell of the header.
         is_after_gap = (len(above) < 2 or "" in above or above[0] == above[1]) and len({"", *above}) < 3
-        if (is_after_gap or number < table.rows.start + _FORM_ROWS or not echoes.isdisjoint(row)) and _has_titles(row):
+        if (is_after_gap or number < start + _FORM_ROWS or not echoes.isdisjoint(row)) and _has_titles(row):
             header = header_from(table.sheet, number, floor=max(table.header.rows.stop, number - _FORM_ROWS))
             if (found := _tables_under(header, settings)) and _is_new(found[0], table):
                 return found
