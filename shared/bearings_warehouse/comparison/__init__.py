@@ -1,6 +1,7 @@
 """Compares every row and cell of a table with its extract. Importing this loads no driver."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import MappingProxyType
 
@@ -28,7 +29,7 @@ def compare(
     """`ignored` are globs of the extract's columns. A failure is a `UserError`, and leaves no copy of the data."""
     from bearings_warehouse.comparison.canonical import readers_of
     from bearings_warehouse.comparison.columns import Pairing
-    from bearings_warehouse.comparison.differences import Side, find_differences
+    from bearings_warehouse.comparison.differences import Side, count_keys, find_differences
     from bearings_warehouse.comparison.report import report
     from bearings_warehouse.extracts import read_extract
     from bearings_warehouse.scratch import open_scratch
@@ -44,14 +45,16 @@ def compare(
 
         scratch.report(f"copying {table.qualified_name}")
         copy = scratch.folder / "table.csv"
-        with warehouse.session(call, scratch.folder) as session:
+        written = Side(f"(SELECT {read_written} FROM {source.sql})", source.rows)
+        # Copying leaves cores idle. It does not use the scratch database, which takes one query at a time.
+        with ThreadPoolExecutor(1) as meanwhile, warehouse.session(call, scratch.folder) as session:
+            counting = meanwhile.submit(count_keys, plan, "extract", written, scratch)
             copied = session.export([_select(table, [pair.column for pair in plan.pairs]), *narrowing.sql], copy)
 
-        written = Side(f"(SELECT {read_written} FROM {source.sql})", source.rows)
         stored = Side(f"(SELECT {read_stored} FROM {scratch.csv_rows(copy, len(plan.pairs) + 1)})", copied)
         nothing = ", ".join(f"NULL::TEXT AS c{pair.position}" for pair in plan.pairs)
         blank = f"(SELECT {read_written} FROM (SELECT {nothing}))"
-        found = find_differences(plan, written, stored, blank, source.blank_rows, scratch)
+        found = find_differences(plan, counting.result(), stored, blank, source.blank_rows, scratch)
         return report(plan, source, narrowing.text, found)
 
 

@@ -134,8 +134,8 @@ END;
 
 CREATE MACRO written_moment(x, month_first) AS CASE
     WHEN x IS NULL OR x = '00.00.0000' OR x = '00000000' THEN ''
-    WHEN fits(x, '\d\d\.\d\d\.\d{4}') THEN concat_ws('-', right(x, 4), substr(x, 4, 2), left(x, 2))
-    WHEN fits(x, '\d{8}') THEN concat_ws('-', left(x, 4), substr(x, 5, 2), right(x, 2))
+    WHEN fits(x, '\d\d\.\d\d\.\d{4}') THEN concat(substr(x, 7, 4), '-', substr(x, 4, 2), '-', substr(x, 1, 2))
+    WHEN fits(x, '\d{8}') THEN concat(substr(x, 1, 4), '-', substr(x, 5, 2), '-', substr(x, 7, 2))
     WHEN fits(x, '[1-9]\d{3}-\d\d-\d\d( \d\d:\d\d:\d\d)?') THEN without_midnight(x)
     -- SAP keeps a time stamp as a number, and may print it with thousands: 20.260.131.235.959.
     ELSE list_transform(

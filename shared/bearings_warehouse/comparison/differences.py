@@ -27,6 +27,12 @@ class Side(NamedTuple):
     rows: int
 
 
+class CountedSide(NamedTuple):
+    sql: str  # Also with the row as one text, `whole`, and `nth`, which tells identical rows apart.
+    rows: int
+    census: Census
+
+
 class Example(NamedTuple):
     key: Sequence[str]
     written: str  # In the extract.
@@ -56,8 +62,19 @@ class Differences:
     lookalikes: list[ColumnDifference] = field(default_factory=list)  # Where missing rows differ from extra ones.
 
 
+def count_keys(plan: Plan, name: str, side: Side, scratch: Scratch) -> CountedSide:
+    key = [pair.sql for pair in plan.keys] or ["whole"]
+    sql, census = number_rows(scratch, name, _with_whole(plan, side), key, within=["whole"])
+    return CountedSide(sql, side.rows, census)
+
+
+def _with_whole(plan: Plan, side: Side) -> str:
+    """As one text, a row takes half the memory that its cells would."""
+    return f"(SELECT *, concat_ws(chr(0), {', '.join(pair.sql for pair in plan.pairs)}) AS whole FROM {side.sql})"
+
+
 def find_differences(
-    plan: Plan, extract: Side, table: Side, blank: str, blank_rows: BlankRows, scratch: Scratch
+    plan: Plan, extract: CountedSide, table: Side, blank: str, blank_rows: BlankRows, scratch: Scratch
 ) -> Differences:
     """`blank` is SQL for one row of the extract with nothing in it."""
     scratch.report(f"comparing {extract.rows:,} rows")
@@ -78,28 +95,21 @@ def find_differences(
     return found
 
 
-def _cancel_identical_rows(plan: Plan, extract: Side, table: Side, scratch: Scratch) -> Differences:
+def _cancel_identical_rows(plan: Plan, extract: CountedSide, table: Side, scratch: Scratch) -> Differences:
     """Make the table `unmatched` of the rows that are left, with `in_e` for those of the extract."""
-    columns = [pair.sql for pair in plan.pairs]
-    key = [pair.sql for pair in plan.keys] or ["whole"]
-    # As one text, a row takes half the memory that its cells would.
-    left, right = (
-        f"(SELECT *, concat_ws(chr(0), {', '.join(columns)}) AS whole FROM {side.sql})" for side in (extract, table)
-    )
-    left, extract_census = number_rows(scratch, "extract", left, key, within=["whole"])
     if plan.has_primary_key:  # It needs no counting. Should a row repeat after all, the rows will not add up.
-        right, table_census = f"(SELECT *, 1::BIGINT AS nth FROM {right})", Census(table.rows, 0, 0)
+        right, census = f"(SELECT *, 1::BIGINT AS nth FROM {_with_whole(plan, table)})", Census(table.rows, 0, 0)
     else:
-        right, table_census = number_rows(scratch, "table", right, key, within=["whole"])
-    cells = ", ".join(f"cells[{number}] AS {column}" for number, column in enumerate(columns, 1))
+        right, _, census = count_keys(plan, "table", table, scratch)
+    cells = ", ".join(f"cells[{number}] AS {pair.sql}" for number, pair in enumerate(plan.pairs, 1))
     scratch.run(f"""
         CREATE TABLE unmatched AS SELECT in_e, {cells} FROM (
             SELECT e.nth IS NOT NULL AS in_e, string_split(whole, chr(0)) AS cells
-            FROM {left} e FULL JOIN {right} t USING (whole, nth)
+            FROM {extract.sql} e FULL JOIN {right} t USING (whole, nth)
             WHERE e.nth IS NULL OR t.nth IS NULL
         )
     """)
-    return Differences(extract_census, table_census)
+    return Differences(extract.census, census)
 
 
 def _add_blank_rows(plan: Plan, blank: str, blank_rows: BlankRows, scratch: Scratch) -> int:
