@@ -13,7 +13,8 @@ PARTS = ("definitions", "startup", "lineage", "sap", "sql", "registry", "svn", "
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Needs Linux, uv, npm and Subversion.")
+    needs = "Needs Linux, uv, npm, Subversion, Postgres and the Git history."
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=needs)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all by default")
     parts = parser.parse_args().parts or PARTS
     if unknown := set(parts) - set(PARTS):
