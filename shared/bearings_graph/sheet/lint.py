@@ -10,7 +10,7 @@ from bearings.settings.lineage import LineageSource
 from bearings.wording import listed
 from bearings_graph.sheet.cells import entry_of, is_code
 from bearings_graph.sheet.ends import direction_in_doubt
-from bearings_graph.sheet.header import Label
+from bearings_graph.sheet.header import Column, Label
 from bearings_graph.sheet.pinned import named_columns
 from bearings_graph.sheet.read import Result
 from bearings_graph.sheet.titles import SOURCE, TARGET, layer_of, title_of
@@ -21,6 +21,11 @@ _DISUSED = re.compile(
     re.IGNORECASE,
 )
 _RETIRED = re.compile(r"deleted|removed|obsolete|deprecated|inactive|удал[её]н[оа]?|не ?актуальн[оа]|устарел[оа]?")
+_IN_USE = re.compile(r"active|enabled|in use|актив(?:ен|н\w+)|актуал(?:ен|ьн\w+)|используется")
+_FLAG_AFFIX = re.compile(r"^is[ _]?|[ _]?fla?g$|\?$")
+_YES = re.compile(r"y|yes|true|1|x|да|истина")
+_NO = re.compile(r"n|no|false|0|нет|ложь")
+_MOST_STATUSES = 20
 _LONGEST_SHEET_NAME = 31  # Excel cuts it there.
 
 
@@ -47,7 +52,7 @@ def warnings(results: Sequence[Result], settings: LineageSource) -> Iterator[str
         if struck := {row + 1 for row, index in sheet.cells.struck if index in indexes and row in table.rows}:
             yield f"{sheet.place}, {rows_text(struck)}: struck through, but read. Delete what no longer holds."
         for column in (c for c in table.header.columns if c not in table.ends):
-            if mark := next(filter(_RETIRED.fullmatch, column.values), ""):
+            if mark := _mark_of_retired_rows(column, result):
                 yield f'{sheet.place}: rows with "{mark}" in {column} were read. Delete what no longer holds.'
         if table.header.rows and table.rows.start - 1 not in table.heading_rows and not settings.first_row:
             yield f"{sheet.place}, row {table.rows.start}: taken for a second row of titles. If not, set first_row."
@@ -66,6 +71,17 @@ def rows_text(numbers: Collection[int]) -> str:
     runs = [[number for _, number in run] for _, run in groupby(enumerate(sorted(numbers)), lambda p: p[1] - p[0])]
     texts = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
     return f"{'row' if len(numbers) == 1 else 'rows'} {listed(texts, 200)}"
+
+
+def _mark_of_retired_rows(column: Column, result: Result) -> str:
+    """`obsolete` under any title, `no` under `Active`, `yes` under `Deleted`."""
+    subject = _FLAG_AFFIX.sub("", key_of(column.text))
+    mark = _NO if _IN_USE.fullmatch(subject) else _YES if _RETIRED.fullmatch(subject) else _RETIRED
+    values = set(column.values)
+    if len(values) <= _MOST_STATUSES:  # Only a column of statuses is worth a pass over all rows.
+        rows = result.table.sheet.rows
+        values = set(map(key_of, {cell_at(rows[number], column.index) for number in result.table.rows}))
+    return min(filter(mark.fullmatch, values), default="")
 
 
 def _unused_columns(result: Result) -> Iterator[str]:

@@ -509,7 +509,27 @@ def test_a_new_dotted_source_for_each_column_is_a_table_and_its_column():
     assert clean(f"Target table: dm_a\nColumn | Source{rows}") == ["VBAK>dm_a"]
 
 
-def test_rows_that_are_marked_as_retired_are_read_and_told():
-    reading = read("source | target | status\na | b | ok\nb | c | Obsolete")
-    assert links(reading) == CHAIN
-    assert 'rows with "obsolete" in C "status" were read' in reading.warnings[0]
+@pytest.mark.parametrize("rows_before", [1, 3000])
+@pytest.mark.parametrize(
+    ("title", "in_use", "retired"),
+    [
+        ("status", "ok", "Obsolete"),
+        ("status", "", "deleted"),
+        ("Active", "yes", "No"),
+        ("is_active", "1", "0"),
+        ("ENABLED_FLAG", "Y", "N"),
+        ("Актуально?", "да", "нет"),
+        ("Deleted", "", "X"),
+        ("is_deleted", "FALSE", "TRUE"),
+    ],
+)
+def test_rows_that_are_marked_as_retired_are_read_and_told(title, in_use, retired, rows_before):
+    rows = f"source | target | {title}" + f"\na | b | {in_use}" * rows_before
+    assert not read(rows).warnings
+    reading = read(f"{rows}\nb | c | {retired}")
+    assert set(links(reading)) == set(CHAIN)
+    assert f'rows with "{retired.lower()}" in C "{title}" were read' in reading.warnings[0]
+
+
+def test_a_flag_about_something_else_retires_nothing():
+    assert not read("source | target | Delta\na | b | yes\nb | c | no").warnings
