@@ -76,12 +76,12 @@ def rows_text(numbers: Collection[int]) -> str:
 def _mark_of_retired_rows(column: Column, result: Result) -> str:
     """`obsolete` under any title, `no` under `Active`, `yes` under `Deleted`."""
     subject = _FLAG_AFFIX.sub("", key_of(column.text))
-    mark = _NO if _IN_USE.fullmatch(subject) else _YES if _RETIRED.fullmatch(subject) else _RETIRED
+    flag = _NO if _IN_USE.fullmatch(subject) else _YES if _RETIRED.fullmatch(subject) else _RETIRED
     values = set(column.values)
     if len(values) <= _MOST_STATUSES:  # Only a column of statuses is worth a pass over all rows.
         rows = result.table.sheet.rows
         values = set(map(key_of, {cell_at(rows[number], column.index) for number in result.table.rows}))
-    return min(filter(mark.fullmatch, values), default="")
+    return min((value for value in values if _RETIRED.fullmatch(value) or flag.fullmatch(value)), default="")
 
 
 def _unused_columns(result: Result) -> Iterator[str]:

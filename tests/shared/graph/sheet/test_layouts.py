@@ -516,10 +516,12 @@ def test_a_new_dotted_source_for_each_column_is_a_table_and_its_column():
         ("status", "ok", "Obsolete"),
         ("status", "", "deleted"),
         ("Active", "yes", "No"),
+        ("Active", "active", "inactive"),
         ("is_active", "1", "0"),
         ("ENABLED_FLAG", "Y", "N"),
         ("Актуально?", "да", "нет"),
         ("Deleted", "", "X"),
+        ("Deleted", "", "deleted"),
         ("is_deleted", "FALSE", "TRUE"),
     ],
 )
@@ -527,7 +529,7 @@ def test_rows_that_are_marked_as_retired_are_read_and_told(title, in_use, retire
     rows = f"source | target | {title}" + f"\na | b | {in_use}" * rows_before
     assert not read(rows).warnings
     reading = read(f"{rows}\nb | c | {retired}")
-    assert set(links(reading)) == set(CHAIN)
+    assert links(reading) == CHAIN
     assert f'rows with "{retired.lower()}" in C "{title}" were read' in reading.warnings[0]
 
 
