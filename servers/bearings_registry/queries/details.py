@@ -10,6 +10,7 @@ from bearings.wording import counted, listed, shortened
 from bearings_registry.phrases import age, block_reason, with_state
 from bearings_registry.plan import NOT_WORK, Item, Plan
 from bearings_registry.progress.sources import in_new_code, since_finishing
+from bearings_registry.records.record import VERIFICATION
 from bearings_registry.statuses import Statuses
 from bearings_registry.verification.standing import standing_of
 
@@ -57,7 +58,9 @@ def _lines(plan: Plan, item: Item) -> Iterator[str]:
         yield f"  started_at: {record.started_at}{_ago(record.start_time())}"
     if reason := block_reason(item):
         yield f"  blocked_reason: {_indented(reason)}"
-    yield from (f"  {key}: {_indented(value)}" for key, value in record.fields.items())
+    for key, value in record.fields.items():
+        # Anyone may write text under the verdict's key, so it must not read as one.
+        yield f"  {key}{' (free field)' if key.casefold() == VERIFICATION else ''}: {_indented(value)}"
     if summary := standing_of(plan, item).summary:
         yield f"  verification: {summary}"
     if change := since_finishing(plan, item):

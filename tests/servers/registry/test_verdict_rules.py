@@ -106,3 +106,10 @@ def test_one_verdict_does_not_finish_a_second_table(team):
     team.settings(finish="verified")
     team.write("A", status="finished", pg_object="a", verification="{result: match, table: db.dwh.a}")
     assert "A verdict proves one table" in team.anna.refusal("update_objects", objects="A", fields={"aliases": "B"})
+
+
+def test_text_under_the_key_of_the_verdict_does_not_read_as_one(team):
+    team.anna.ask("update_objects", objects=["A"], fields={"verification": "match: 12 rows"})
+    reply = team.anna.ask("get_status", objects="A")
+    assert "\n  verification (free field): match: 12 rows" in reply
+    assert "verification: match" not in reply
